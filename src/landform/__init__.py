@@ -1,0 +1,3 @@
+"""landform: an infrastructure-as-code engine. Only the names in `__all__` are public."""
+
+__all__: list[str] = []

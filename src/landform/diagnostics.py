@@ -1,0 +1,123 @@
+"""Errors and warnings as data, each pointing at its source."""
+
+from bisect import bisect_right
+from collections.abc import Iterable
+from typing import Literal
+
+from msgspec import Struct, structs
+
+
+class Source:
+    """The text of one file, shared by every range that points into it."""
+
+    __slots__ = ("_line_starts", "name", "text")
+
+    def __init__(self, name: str, text: str) -> None:
+        self.name = name
+        self.text = text
+        self._line_starts: list[int] | None = None
+
+    def position(self, offset: int) -> tuple[int, int]:
+        """The line and column of a character offset, both counted from 1."""
+        starts = self._starts()
+        line = bisect_right(starts, offset)
+        return line, offset - starts[line - 1] + 1
+
+    def line_text(self, line: int) -> str:
+        starts = self._starts()
+        end = starts[line] if line < len(starts) else len(self.text)
+        return self.text[starts[line - 1] : end].rstrip("\r\n")
+
+    def _starts(self) -> list[int]:
+        if self._line_starts is None:
+            starts, at = [0], 0
+            while at := self.text.find("\n", at) + 1:
+                starts.append(at)
+            self._line_starts = starts
+        return self._line_starts
+
+    def __repr__(self) -> str:
+        return f"Source({self.name!r})"
+
+
+class Range(Struct, frozen=True, gc=False):
+    """Character offsets into a source; `end` is exclusive."""
+
+    source: Source
+    start: int
+    end: int
+
+    @property
+    def filename(self) -> str:
+        return self.source.name
+
+    @property
+    def line(self) -> int:
+        return self.source.position(self.start)[0]
+
+    @property
+    def column(self) -> int:
+        return self.source.position(self.start)[1]
+
+    @property
+    def text(self) -> str:
+        return self.source.text[self.start : self.end]
+
+    def __str__(self) -> str:
+        return f"{self.filename}:{self.line}"
+
+
+class Diagnostic(Struct, frozen=True):
+    summary: str
+    detail: str = ""
+    range: Range | None = None
+    severity: Literal["error", "warning"] = "error"
+    address: str = ""  # the object being worked on, such as `aws_instance.web[0]`
+    path: tuple[str | int, ...] = ()  # the attribute that a provider blames, until a range is found for it
+    code: str = ""  # set where a program needs to tell this problem from others
+
+    @property
+    def is_error(self) -> bool:
+        return self.severity == "error"
+
+    def located(self, range: Range | None, address: str = "") -> "Diagnostic":
+        """A copy with whichever of range and address were missing filled in."""
+        return structs.replace(self, range=self.range or range, address=self.address or address)
+
+    def __str__(self) -> str:
+        where = "".join(f"{part}: " for part in (self.range, self.address) if part)
+        return f"{where}{self.summary}" + (f": {self.detail}" if self.detail else "")
+
+
+class Error(Exception):
+    """Work failed. `diagnostics` says why, and may hold warnings too."""
+
+    def __init__(self, diagnostics: Iterable[Diagnostic]) -> None:
+        self.diagnostics = list(diagnostics)
+        super().__init__(self.diagnostics)
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.diagnostics))
+
+
+def error(summary: str, detail: str = "", range: Range | None = None, *, code: str = "") -> Error:
+    """An exception holding one diagnostic, ready to raise."""
+    return Error([Diagnostic(summary, detail, range, code=code)])
+
+
+def warning(summary: str, detail: str = "", range: Range | None = None) -> Diagnostic:
+    return Diagnostic(summary, detail, range, "warning")
+
+
+def raise_errors(diagnostics: list[Diagnostic]) -> None:
+    """Raise all the diagnostics if any is an error."""
+    if any(diagnostic.is_error for diagnostic in diagnostics):
+        raise Error(diagnostics)
+
+
+def did_you_mean(name: str, candidates: Iterable[str]) -> str:
+    """A sentence to append to a detail, with its leading space, or nothing."""
+    from difflib import get_close_matches
+
+    matches = get_close_matches(name, list(candidates), n=1, cutoff=0.7)
+    return f' Did you mean "{matches[0]}"?' if matches else ""

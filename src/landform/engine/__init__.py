@@ -1,0 +1,1 @@
+"""The evaluator, planning and applying. Emits events and never prints."""

@@ -1,0 +1,97 @@
+"""A plan as data."""
+
+from enum import StrEnum
+from typing import Literal, TypeAlias
+
+from msgspec import Struct, field
+
+from landform.addresses import InstanceAddress, ObjectKey, ProviderAddress, Target
+from landform.state.model import CheckResult, State
+from landform.values.value import Path, Value
+
+PlanMode: TypeAlias = Literal["normal", "destroy", "refresh-only"]
+
+
+class Action(StrEnum):
+    NO_OP = "no-op"
+    CREATE = "create"
+    READ = "read"
+    UPDATE = "update"
+    DELETE = "delete"
+    DELETE_THEN_CREATE = "delete-then-create"
+    CREATE_THEN_DELETE = "create-then-delete"
+    FORGET = "forget"
+    FORGET_THEN_CREATE = "forget-then-create"
+
+    @property
+    def is_replace(self) -> bool:
+        return self in _REPLACEMENTS
+
+
+_REPLACEMENTS = frozenset({Action.DELETE_THEN_CREATE, Action.CREATE_THEN_DELETE, Action.FORGET_THEN_CREATE})
+
+
+class Importing(Struct, frozen=True):
+    id: str = ""
+    identity: Value | None = None
+
+
+class Change(Struct, gc=False):
+    """`before` and `after` carry their sensitive marks, the schema's included."""
+
+    address: InstanceAddress
+    provider: ProviderAddress
+    action: Action
+    before: Value
+    after: Value
+    deposed: str | None = None
+    previous_address: InstanceAddress | None = None  # set only if the object moved
+    reason: str = ""  # an `action_reason` of the JSON plan format
+    replace_paths: tuple[Path, ...] = ()
+    private: bytes = b""
+    importing: Importing | None = None
+
+    @property
+    def key(self) -> ObjectKey:
+        return ObjectKey(self.address, self.deposed)
+
+
+class OutputChange(Struct):
+    """The values keep their marks; `sensitive` says how the output is declared."""
+
+    action: Action
+    before: Value
+    after: Value
+    sensitive: bool = False
+    was_sensitive: bool = False
+
+
+class PlanOptions(Struct, frozen=True, kw_only=True):
+    mode: PlanMode = "normal"
+    refresh: bool = True
+    targets: tuple[Target, ...] = ()
+    excludes: tuple[Target, ...] = ()
+    replace: tuple[InstanceAddress, ...] = ()
+
+
+class Plan(Struct, kw_only=True):
+    options: PlanOptions
+    timestamp: str  # RFC 3339; what `plantimestamp()` gives
+    variables: dict[str, Value]  # the root values as given; ephemeral ones are never saved
+    # What the changes start from: upgraded, refreshed, moved and imported, with the data read while planning.
+    # Its lineage and serial are those of the stored state that the plan was made from.
+    prior_state: State
+    changes: list[Change] = field(default_factory=list)  # sorted by address, no-ops included
+    drift: list[Change] = field(default_factory=list)
+    outputs: dict[str, OutputChange] = field(default_factory=dict)
+    checks: tuple[CheckResult, ...] = ()
+    # Attributes that the changes were computed from, which tells which drift is worth showing.
+    relevant_attributes: tuple[tuple[InstanceAddress, Path], ...] = ()
+
+    @property
+    def has_changes(self) -> bool:
+        if any(output.action is not Action.NO_OP for output in self.outputs.values()):
+            return True
+        if self.options.mode == "refresh-only" and self.drift:
+            return True
+        return any(c.action is not Action.NO_OP or c.previous_address or c.importing for c in self.changes)

@@ -1,0 +1,64 @@
+"""What the engine reports while it works. No event holds a sensitive value."""
+
+from typing import Literal, TypeAlias
+
+from msgspec import Struct
+
+from landform.addresses import ObjectKey
+from landform.diagnostics import Diagnostic
+
+Operation: TypeAlias = Literal[
+    "refresh", "import", "read", "create", "update", "delete", "forget", "open", "renew", "close"
+]
+
+
+class ApplyStarted(Struct, frozen=True):
+    operations: int  # how many creates, updates, deletes and reads are to come
+
+
+class OperationStarted(Struct, frozen=True):
+    key: ObjectKey
+    operation: Operation
+    id: str = ""  # the object's `id` attribute, if it has one that may be shown
+
+
+class OperationFinished(Struct, frozen=True):
+    key: ObjectKey
+    operation: Operation
+    seconds: float
+    id: str = ""
+    failed: bool = False
+
+
+class ProvisionerStarted(Struct, frozen=True):
+    key: ObjectKey
+    provisioner: str
+
+
+class ProvisionerOutput(Struct, frozen=True):
+    key: ObjectKey
+    provisioner: str
+    line: str
+
+
+class ProvisionerFinished(Struct, frozen=True):
+    key: ObjectKey
+    provisioner: str
+    failed: bool = False
+
+
+class Warned(Struct, frozen=True):
+    """Warnings travel as events; errors are raised at the end."""
+
+    diagnostic: Diagnostic
+
+
+Event: TypeAlias = (
+    ApplyStarted
+    | OperationStarted
+    | OperationFinished
+    | ProvisionerStarted
+    | ProvisionerOutput
+    | ProvisionerFinished
+    | Warned
+)

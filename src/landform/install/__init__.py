@@ -1,0 +1,1 @@
+"""Mirrors, registries, the lock file and module sources."""

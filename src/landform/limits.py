@@ -1,0 +1,8 @@
+"""Sizes past which input is refused at once. All are far above real use."""
+
+MAX_NESTING = 200  # brackets, blocks, templates and values, one inside another
+MAX_MODULE_DEPTH = 64
+MAX_MODULE_CALLS = 50_000  # module blocks in the whole tree, before count and for_each
+MAX_SOURCE_BYTES = 64 * 1024 * 1024  # one configuration, variables or template file
+MAX_STATE_BYTES = 2 * 1024 * 1024 * 1024
+MAX_INSTANCES = 1_000_000  # resource and module instances in one run

@@ -1,0 +1,1 @@
+"""Provider plugin processes and their schemas."""

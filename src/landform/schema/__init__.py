@@ -1,0 +1,1 @@
+"""Provider schemas, and the rules that objects of a schema obey."""

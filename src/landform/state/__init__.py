@@ -1,0 +1,1 @@
+"""State formats, the journal and backends."""

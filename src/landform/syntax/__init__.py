@@ -1,0 +1,1 @@
+"""Text to tree, for HCL's native and JSON syntaxes."""

@@ -1,0 +1,1 @@
+"""Types and values: unknowns, marks, conversion and codecs."""

@@ -1,0 +1,1 @@
+"""A directory with its backend and providers."""
