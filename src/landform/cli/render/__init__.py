@@ -1,0 +1,1 @@
+"""What people and programs see of a run: the plan diff, progress, diagnostics and the event stream."""

@@ -1,0 +1,1 @@
+"""The published JSON formats that policy and CI tools read."""
