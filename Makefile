@@ -1,0 +1,31 @@
+# Needs only Python 3.11 or later and make. Everything installed goes outside the checkout.
+PYTHON ?= python3
+CHECKOUT_ID := $(shell $(PYTHON) -c 'import os, zlib; print(format(zlib.crc32(os.getcwdb()), "08x"))')
+VENV ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/landform-venvs/$(CHECKOUT_ID)
+BIN := $(VENV)/bin
+WORKERS ?= 2
+
+.PHONY: test lint format venv tools
+
+test: tools
+	$(BIN)/pytest -n $(WORKERS) --dist worksteal $(ARGS)
+
+lint: venv
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+format: venv
+	$(BIN)/ruff check --fix-only
+	$(BIN)/ruff format
+
+tools: venv
+	$(BIN)/python -m tests.support.tools
+
+venv: $(VENV)/installed
+
+$(VENV)/installed: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet --editable '.[all,dev]'
+	touch $@

@@ -1,0 +1,37 @@
+"""Fixtures for every test. The work is in tests/support, where demos and benchmarks can use it too."""
+
+import os
+from unittest import mock
+
+import pytest
+
+from tests.support.environment import loopback_environment
+from tests.support.moto import running_moto
+from tests.support.project import Project
+from tests.support.tools import ensure
+
+
+@pytest.fixture(scope="session", autouse=True)
+def loopback_only(tmp_path_factory):
+    """Cut off the network and the user's own settings, for fixtures of every scope and for child processes."""
+    base = tmp_path_factory.getbasetemp()
+    whole_run = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+    with mock.patch.dict(os.environ, loopback_environment(whole_run / "landform-cache"), clear=True):
+        yield
+
+
+@pytest.fixture(scope="session")
+def tools():
+    return ensure()
+
+
+@pytest.fixture(scope="session")
+def moto(tools):
+    """One server for all of a worker's tests, so use names of your own or call `reset()`."""
+    with running_moto(tools) as server:
+        yield server
+
+
+@pytest.fixture
+def project(tmp_path, tools):
+    return Project(tmp_path / "project", tools)
