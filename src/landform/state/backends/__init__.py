@@ -1,0 +1,1 @@
+"""Where states are kept: one module for each kind of backend."""

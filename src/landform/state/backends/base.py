@@ -1,0 +1,106 @@
+"""What every backend provides. All methods block, and raise `Error` when they fail."""
+
+from abc import ABC, abstractmethod
+from pathlib import Path
+from typing import ClassVar
+
+from landform.diagnostics import Error, did_you_mean, error
+from landform.state.lock_info import LockInfo
+
+DEFAULT_WORKSPACE = "default"
+_WORKSPACE_PUNCTUATION = "-_.~$&+=:@"
+
+
+class Store(ABC):
+    """The state of one workspace, as bytes. Making one touches nothing; each session needs its own."""
+
+    # A remote lock outlives its process and a remote write is worth retrying; a local one is neither.
+    remote: ClassVar[bool] = True
+
+    def __init__(self, *, workspace: str, location: str, identity: str, journal: Path, directory: Path) -> None:
+        self.workspace = workspace
+        self.location = location  # for messages, so it holds no secret
+        self.identity = identity  # what a journal is bound to
+        self.journal = journal
+        self.directory = directory  # where a state that cannot be saved is left
+
+    @abstractmethod
+    def read(self) -> bytes:
+        """The stored bytes, which are empty only if the backend says that there is no state."""
+
+    @abstractmethod
+    def write(self, data: bytes) -> None: ...
+
+    @abstractmethod
+    def lock(self, info: LockInfo) -> None:
+        """Take the lock or raise `LockHeld`, without waiting."""
+
+    @abstractmethod
+    def unlock(self) -> None:
+        """Release the lock if this store holds it."""
+
+    @abstractmethod
+    def force_unlock(self, lock_id: str) -> None:
+        """Remove someone else's lock, if it has this ID."""
+
+    def read_for_update(self) -> bytes:
+        """Like `read`, for the holder of the lock, who may finish a write that was cut short."""
+        return self.read()
+
+    def needs_copy(self) -> bool:
+        """Whether writes go somewhere that does not yet hold what was read."""
+        return False
+
+    def close(self) -> None:  # noqa: B027
+        """Drop connections. The store can be used again."""
+
+
+class Backend(ABC):
+    # Settings whose values must stay out of messages, logs and saved plans.
+    secret_settings: ClassVar[frozenset[str]] = frozenset()
+
+    @abstractmethod
+    def workspaces(self) -> list[str]:
+        """`default`, then the others in order."""
+
+    @abstractmethod
+    def store(self, workspace: str) -> Store: ...
+
+    @abstractmethod
+    def _create(self, name: str) -> None: ...
+
+    @abstractmethod
+    def _delete(self, name: str) -> None: ...
+
+    def create_workspace(self, name: str) -> None:
+        check_workspace_name(name)
+        if name in self.workspaces():
+            raise error(f'Workspace "{name}" already exists', "Select it, or choose another name.")
+        self._create(name)
+
+    def delete_workspace(self, name: str) -> None:
+        """Delete a workspace with its state. The caller checks that nothing in it is still wanted."""
+        if name == DEFAULT_WORKSPACE:
+            raise error("Cannot delete the default workspace", "Every backend always has it.")
+        check_workspace_name(name)
+        if name not in (names := self.workspaces()):
+            raise error(f'Workspace "{name}" does not exist', f"There is nothing to delete.{did_you_mean(name, names)}")
+        self._delete(name)
+
+
+def check_workspace_name(name: str) -> None:
+    """Names become parts of paths and URLs, so only those that need no escaping are allowed."""
+    plain = name.isascii() and all(char.isalnum() or char in _WORKSPACE_PUNCTUATION for char in name)
+    if not plain or name in ("", ".", ".."):
+        raise error(
+            "Invalid workspace name",
+            f"{name!r} cannot name a workspace. Use ASCII letters, digits and any of {_WORKSPACE_PUNCTUATION}",
+        )
+
+
+def with_default(names: list[str]) -> list[str]:
+    return [DEFAULT_WORKSPACE, *sorted(set(names) - {DEFAULT_WORKSPACE})]
+
+
+def backend_failure(action: str, location: str, reason: object) -> Error:
+    return error(f"Failed to {action}", f"{location}: {reason}", code="backend-failed")

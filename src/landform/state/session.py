@@ -1,0 +1,263 @@
+"""Reading a state, and changing one under its lock so that a kill at any instant loses nothing."""
+
+import asyncio
+import time
+from collections.abc import Callable, Collection, Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from typing import Self, TypeVar
+
+from msgspec import structs
+
+from landform.addresses import InstanceAddress, ObjectKey, Target
+from landform.diagnostics import Diagnostic, Error, error
+from landform.state.backends.base import Store
+from landform.state.compare import same_attributes, same_content, same_object, same_results
+from landform.state.group_commit import GroupCommit
+from landform.state.journal import peek_journal
+from landform.state.keeper import Keeper
+from landform.state.lock_info import LockHeld, new_uuid, now
+from landform.state.model import State, StoredObject
+from landform.state.records import Begin, Settle, encode_change
+from landform.state.recovery import recover
+from landform.state.unsettled import describe_unsettled
+
+SNAPSHOT_SECONDS = 3.0
+SNAPSHOT_SHARE = 0.05  # of the run's time, at most
+RETRY_SECONDS = (1.0, 2.0)  # on top of the retries of the backend's own client
+
+T = TypeVar("T")
+
+
+def read_state(store: Store) -> tuple[State, list[Diagnostic]]:
+    """The state with whatever its journal adds, and warnings. Takes no lock and writes nothing."""
+    try:
+        journal, live = peek_journal(store.journal)
+        found = recover(store, store.read(), journal, live=live)
+    finally:
+        store.close()
+    return found.state, [*found.warnings, *describe_unsettled(found.unsettled)]
+
+
+def force_unlock(store: Store, lock_id: str) -> None:
+    try:
+        store.force_unlock(lock_id.strip())
+    finally:
+        store.close()
+
+
+class StateSession:
+    """A locked state, and the `Recorder` of changes to it. Leaving the session saves them and unlocks."""
+
+    def __init__(self, store: Store, operation: str, *, lock: bool = True, lock_timeout: float = 0.0) -> None:
+        self.warnings: list[Diagnostic] = []  # what was found on entering
+        self._keeper = Keeper(store, operation)
+        self._lock = lock
+        self._lock_timeout = lock_timeout
+        self._state = State()
+        self._earlier: list[Begin] = []  # left unsettled by earlier runs
+        self._running: dict[ObjectKey, Begin] = {}
+        self._begun: set[ObjectKey] = set()
+        self._next_id = 0
+        self._worker = ThreadPoolExecutor(1, "landform-state")
+        self._commits = GroupCommit(self._keeper.append)
+        self._snapshots: asyncio.Task[None] | None = None
+        self._backend_up = asyncio.Event()
+        self._backend_failure: Error | None = None
+
+    @property
+    def state(self) -> State:
+        return self._state
+
+    @property
+    def unsettled(self) -> list[ObjectKey]:
+        """The objects of operations that were begun, in this run or before, and have no known outcome."""
+        return [intent.key for intent in self._intents()]
+
+    async def __aenter__(self) -> Self:
+        try:
+            if self._lock:
+                await self._acquire()
+            found = await self._run(self._keeper.open)
+        except BaseException:
+            await self._finish(self._keeper.abandon)
+            raise
+        self._state, self._earlier = found.state, list(found.unsettled)
+        self._next_id = max((intent.id for intent in found.unsettled), default=0) + 1
+        self.warnings += [*self._keeper.warnings, *found.warnings, *describe_unsettled(found.unsettled)]
+        self._backend_up.set()
+        return self
+
+    async def __aexit__(self, kind: object, failure: BaseException | None, traceback: object) -> None:
+        if self._snapshots is not None:
+            self._snapshots.cancel()
+        self._backend_up.set()
+
+        def close() -> None:
+            self._commits.close()
+            self._keeper.close(self._state, self._intents(), RETRY_SECONDS)
+
+        try:
+            await self._finish(close)
+        except Error as problem:
+            earlier = failure.diagnostics if isinstance(failure, Error) else []
+            raise Error([*earlier, *problem.diagnostics]) from failure
+
+    async def begin(self, key: ObjectKey, action: str) -> None:
+        await self._backend_up.wait()
+        if self._backend_failure is not None:
+            raise Error(self._backend_failure.diagnostics)
+        intent = Begin(self._next_id, key, action, now())
+        self._next_id += 1
+        self._begun.add(key)
+        if key in self._running:
+            self._earlier.append(self._running[key])
+        self._running[key] = intent
+        try:
+            await self._commits.commit(intent)
+        except BaseException:
+            self._running.pop(key, None)  # the provider will not be asked
+            raise
+
+    async def record(self, updates: Mapping[ObjectKey, StoredObject | None], settles: ObjectKey | None = None) -> None:
+        settled = [] if settles is None else self._settled_by(settles, updates.get(settles))
+        objects = self._state.objects
+        changed = {key: new for key, new in updates.items() if not same_object(objects.get(key), new)}
+        for key, new in updates.items():
+            if new is None:
+                objects.pop(key, None)
+            else:
+                objects[key] = new
+        await self._commit(changed, settled)
+
+    async def replace(self, state: State, refreshed: Collection[ObjectKey] = ()) -> None:
+        """`refreshed` names the objects that their providers have just read, which settles updates and deletes."""
+        old, new = self._state.objects, dict(state.objects)
+        changed: dict[ObjectKey, StoredObject | None] = {key: None for key in old if key not in new}
+        changed.update({key: stored for key, stored in new.items() if not same_object(old.get(key), stored)})
+
+        def is_known_again(intent: Begin) -> bool:
+            key = intent.key
+            return key in refreshed or key not in new or key not in old or not same_attributes(old[key], new[key])
+
+        settled = self._take(lambda intent: not intent.may_be_untracked and is_known_again(intent))
+        results = not same_results(self._state, state) or not self._state.lineage
+        self._state.objects, self._state.outputs, self._state.checks = new, dict(state.outputs), state.checks
+        self._keeper.copy_wanted = True
+        await self._commit(changed, settled, results=results)
+
+    async def push(self, state: State, force: bool) -> None:
+        """Store a state from elsewhere. Without `force` it must descend from the present one."""
+        ours = self._state
+        if not force:
+            _check_descent(ours, state)
+        lineage = state.lineage or ours.lineage or new_uuid()
+        if lineage == ours.lineage and state.serial <= ours.serial and same_content(ours, state):
+            return
+        # Within a lineage a serial is never used twice, or a stale saved plan would pass for a fresh one.
+        serial = max(state.serial, ours.serial + 1) if lineage == ours.lineage else state.serial
+        pushed = structs.replace(state.copy(), lineage=lineage, serial=serial)
+        await self._run(lambda: self._keeper.overwrite(pushed, self._intents()))
+        self._state = pushed
+
+    async def settle(self, addresses: Iterable[Target | InstanceAddress] | None = None) -> list[ObjectKey]:
+        """Drop the warnings about these addresses, or all with None, because the user has checked them."""
+        targets = [Target(())] if addresses is None else [Target(*address) for address in addresses]
+        for target in targets if addresses is not None else ():
+            if not any(target.contains(intent.key.address) for intent in self._earlier):
+                raise error("Nothing to settle", f"No interrupted operation is recorded for {target}.")
+        settled = self._take(lambda intent: any(target.contains(intent.key.address) for target in targets))
+        await self._commit({}, settled)
+        return [intent.key for intent in settled]
+
+    def _intents(self) -> list[Begin]:
+        return [*self._earlier, *self._running.values()]
+
+    def _take(self, wanted: Callable[[Begin], bool]) -> list[Begin]:
+        taken = [intent for intent in self._earlier if wanted(intent)]
+        if taken:
+            ids = {intent.id for intent in taken}
+            self._earlier = [intent for intent in self._earlier if intent.id not in ids]
+        return taken
+
+    def _settled_by(self, key: ObjectKey, result: StoredObject | None) -> list[Begin]:
+        if (own := self._running.pop(key, None)) is not None:
+            return [own, *self._take(lambda intent: intent.key == key and not intent.may_be_untracked)]
+        if result is None or key in self._begun or key in self._state.objects:
+            return []
+        # An import. It accounts for one object, however many creates were cut short at this address.
+        first = next((intent for intent in self._earlier if intent.key == key and intent.may_be_untracked), None)
+        return self._take(lambda intent: intent is first or (intent.key == key and not intent.may_be_untracked))
+
+    async def _commit(
+        self, changed: Mapping[ObjectKey, StoredObject | None], settled: list[Begin], *, results: bool = False
+    ) -> None:
+        ids = [intent.id for intent in settled]
+        if changed or results:
+            self._state.lineage = self._state.lineage or new_uuid()
+            self._state.serial += 1
+            if self._snapshots is None:
+                self._snapshots = asyncio.create_task(self._keep_snapshots())
+            await self._commits.commit(encode_change(self._state, changed, ids, results=results))
+        elif ids:
+            await self._commits.commit(Settle(ids))
+
+    async def _keep_snapshots(self) -> None:
+        pause = SNAPSHOT_SECONDS
+        while self._backend_failure is None:
+            await asyncio.sleep(pause)
+            if not self._keeper.is_saved(self._state):
+                pause = max(SNAPSHOT_SECONDS, await self._snapshot() / SNAPSHOT_SHARE)
+
+    async def _snapshot(self) -> float:
+        """Save the state and say how long that took. While the backend is failing, nothing new begins."""
+        for delay in (*(RETRY_SECONDS if self._keeper.store.remote else ()), None):
+            started = time.monotonic()
+            try:
+                await self._run(self._keeper.save, self._state.copy())
+                break
+            except Error as problem:
+                self._backend_up.clear()
+                if delay is None:
+                    self._backend_failure = problem
+                else:
+                    await asyncio.sleep(delay)
+        self._backend_up.set()
+        return time.monotonic() - started
+
+    async def _acquire(self) -> None:
+        deadline, pause = time.monotonic() + self._lock_timeout, 0.05
+        while True:
+            try:
+                return await self._run(self._keeper.lock)
+            except LockHeld:
+                if (left := deadline - time.monotonic()) <= 0:
+                    raise
+            await asyncio.sleep(min(pause, left))
+            pause = min(pause * 1.5, 2.0)
+
+    async def _run(self, work: Callable[..., T], *arguments: object) -> T:
+        return await asyncio.get_running_loop().run_in_executor(self._worker, work, *arguments)
+
+    async def _finish(self, work: Callable[[], None]) -> None:
+        """Run the last piece of work to its end, even if this task is cancelled meanwhile."""
+        done = asyncio.wrap_future(self._worker.submit(work))
+        self._worker.shutdown(wait=False)
+        try:
+            await asyncio.shield(done)
+        except asyncio.CancelledError:
+            await asyncio.shield(done)
+            raise
+
+
+def _check_descent(ours: State, theirs: State) -> None:
+    if not ours.objects and not ours.outputs:
+        return
+    if ours.lineage and theirs.lineage and ours.lineage != theirs.lineage:
+        problem = f'Its lineage is "{theirs.lineage}" and the present one\'s is "{ours.lineage}": they are unrelated.'
+    elif theirs.serial < ours.serial:
+        problem = f"Its serial is {theirs.serial}, older than the present {ours.serial}."
+    elif theirs.serial == ours.serial and not same_content(ours, theirs):
+        problem = f"It differs from the present state but has the same serial, {ours.serial}."
+    else:
+        return
+    raise error("Cannot push this state", f"{problem} Use -force to overwrite the present state all the same.")
