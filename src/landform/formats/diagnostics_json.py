@@ -1,0 +1,49 @@
+"""Diagnostics as JSON, and `validate -json`."""
+
+from collections.abc import Sequence
+
+from landform.diagnostics import Diagnostic, Source
+from landform.formats.masks import Json, present
+from landform.formats.snippets import Snippet, Snippets
+
+
+def validate_json(diagnostics: Sequence[Diagnostic]) -> Json:
+    errors = sum(diagnostic.is_error for diagnostic in diagnostics)
+    snippets = Snippets()
+    return {
+        "format_version": "1.0",
+        "valid": not errors,
+        "error_count": errors,
+        "warning_count": len(diagnostics) - errors,
+        "diagnostics": [diagnostic_json(diagnostic, snippets) for diagnostic in diagnostics],
+    }
+
+
+def diagnostic_json(diagnostic: Diagnostic, snippets: Snippets | None = None) -> Json:
+    fields: Json = {"severity": diagnostic.severity, "summary": diagnostic.summary, "detail": diagnostic.detail}
+    fields |= present(address=diagnostic.address)
+    if range := diagnostic.range:
+        start, end = (_position(range.source, offset) for offset in (range.start, range.end))
+        fields["range"] = {"filename": range.filename, "start": start, "end": end}
+        fields["snippet"] = _snippet((snippets or Snippets()).at(range))
+    return fields
+
+
+def _position(source: Source, offset: int) -> Json:
+    line, column = source.position(offset)
+    return {"line": line, "column": column, "byte": _byte_offset(source.text, offset)}
+
+
+def _snippet(snippet: Snippet) -> Json:
+    return {
+        "context": snippet.context or None,
+        "code": snippet.code,
+        "start_line": snippet.start_line,
+        "highlight_start_offset": _byte_offset(snippet.code, snippet.start),
+        "highlight_end_offset": _byte_offset(snippet.code, snippet.end),
+        "values": [],
+    }
+
+
+def _byte_offset(text: str, offset: int) -> int:
+    return offset if text.isascii() else len(text[:offset].encode(errors="replace"))

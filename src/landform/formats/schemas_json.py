@@ -1,0 +1,75 @@
+"""`providers schema -json`."""
+
+from collections.abc import Mapping
+
+from landform.formats.masks import Json, present
+from landform.formats.resources import Schemas
+from landform.schema.model import Attribute, Block, FunctionSignature, Nested, Parameter, ProviderSchema, ResourceSchema
+from landform.values.type_names import type_to_json
+
+
+def schemas_json(schemas: Schemas) -> Json:
+    providers = {str(provider): _provider(schemas[provider]) for provider in sorted(schemas, key=str)}
+    return {"format_version": "1.0", **present(provider_schemas=providers)}
+
+
+def _provider(schema: ProviderSchema) -> Json:
+    return present(
+        provider={"version": 0, "block": _block(schema.provider)},
+        resource_schemas=_resources(schema.resources),
+        data_source_schemas=_resources(schema.data_sources),
+        ephemeral_resource_schemas=_resources(schema.ephemerals),
+        functions={name: _function(schema.functions[name]) for name in sorted(schema.functions)},
+    )
+
+
+def _resources(schemas: Mapping[str, ResourceSchema]) -> Json:
+    return {name: {"version": schemas[name].version, "block": _block(schemas[name].block)} for name in sorted(schemas)}
+
+
+def _block(block: Block) -> Json:
+    return present(
+        attributes=_attributes(block),
+        block_types={
+            name: _nesting(nested) | {"block": _block(nested.block)} for name, nested in sorted(block.blocks.items())
+        },
+        description=block.description,
+        description_kind="plain",
+        deprecated=block.deprecated,
+    )
+
+
+def _attributes(block: Block) -> Json:
+    return {name: _attribute(block.attributes[name]) for name in sorted(block.attributes)}
+
+
+def _attribute(attribute: Attribute) -> Json:
+    nested = attribute.nested
+    return present(
+        type=None if nested else type_to_json(attribute.type),
+        nested_type=nested and present(attributes=_attributes(nested.block)) | _nesting(nested),
+        description=attribute.description,
+        description_kind="plain",
+        deprecated=attribute.deprecated,
+        required=attribute.required,
+        optional=attribute.optional,
+        computed=attribute.computed,
+        sensitive=attribute.sensitive,
+        write_only=attribute.write_only,
+    )
+
+
+def _nesting(nested: Nested) -> Json:
+    return present(nesting_mode=nested.nesting, min_items=nested.min_items, max_items=nested.max_items)
+
+
+def _function(signature: FunctionSignature) -> Json:
+    return present(
+        return_type=type_to_json(signature.returns),
+        parameters=list(map(_parameter, signature.parameters)),
+        variadic_parameter=signature.variadic and _parameter(signature.variadic),
+    )
+
+
+def _parameter(parameter: Parameter) -> Json:
+    return present(name=parameter.name, type=type_to_json(parameter.type), is_nullable=parameter.allow_null)

@@ -1,0 +1,38 @@
+"""`show -json` of a state."""
+
+from landform.addresses import ObjectKey
+from landform.engine.objects import decode_stored
+from landform.formats.checks_json import checks_json
+from landform.formats.masks import Json, present, sensitive_mask
+from landform.formats.outputs_json import outputs_json
+from landform.formats.resources import Schemas, identify, module_tree, schema_for
+from landform.state.model import State, StoredObject
+from landform.values.json_codec import to_jsonable
+from landform.version import compatibility_level
+
+FORMAT_VERSION = "1.0"
+
+
+def state_json(state: State, schemas: Schemas) -> Json:
+    if not state.objects and not state.outputs:
+        return {"format_version": FORMAT_VERSION}
+    keys = sorted(state.objects, key=ObjectKey.order)
+    root = module_tree((key.address.module, _resource(key, state.objects[key], schemas)) for key in keys)
+    return {
+        "format_version": FORMAT_VERSION,
+        "terraform_version": compatibility_level(),
+        "values": {**present(outputs=outputs_json(state.outputs)), "root_module": root},
+        **present(checks=checks_json(state.checks)),
+    }
+
+
+def _resource(key: ObjectKey, stored: StoredObject, schemas: Schemas) -> Json:
+    provider = stored.provider.provider
+    value = decode_stored(stored, schema_for(schemas, provider, key.address.resource))
+    return {
+        **identify(key.address, provider),
+        "schema_version": stored.schema_version,
+        "values": to_jsonable(value),
+        "sensitive_values": sensitive_mask(value),
+        **present(depends_on=list(stored.dependencies), tainted=stored.tainted, deposed_key=key.deposed),
+    }
