@@ -1,6 +1,7 @@
 """Sizes past which input is refused at once. All are far above real use."""
 
 MAX_NESTING = 200  # brackets, blocks, templates and values, one inside another
+MAX_CHAIN = 1_000  # operators, conditionals and computed indexes that build on one another in one expression
 MAX_MODULE_DEPTH = 64
 MAX_MODULE_CALLS = 50_000  # module blocks in the whole tree, before count and for_each
 MAX_SOURCE_BYTES = 64 * 1024 * 1024  # one configuration, variables or template file
