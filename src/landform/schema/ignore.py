@@ -23,14 +23,12 @@ def _restore(prior: Value, config: Value, path: Path) -> Value:
     if not path:
         return prior
     step, key = path[0], _key(path[0])
-    if len(path) == 1 and isinstance(key, str):
-        if isinstance(type_of(config), MapType):
-            return _restore_key(prior, config, key)
-        if isinstance(step, Index):
-            # On anything but a map the peers ignore the whole value, and so plan no change.
-            return prior
+    if len(path) == 1 and isinstance(step, Index) and isinstance(key, str):
+        # On anything but a map the peers ignore the whole value, and so plan no change.
+        return _restore_key(prior, config, key) if isinstance(type_of(config), MapType) else prior
     if isinstance(key, str) and isinstance(config, Object | Map) and isinstance(prior, Object | Map):
-        if key in config.entries and key in prior.entries:
+        # As in the peers, a dot selects nothing from a map, nor brackets from an object.
+        if isinstance(step, Attr) == isinstance(config, Object) and key in config.entries and key in prior.entries:
             item = _restore(prior.entries[key], config.entries[key], path[1:])
             return with_entries(config, config.entries | {key: item})
     elif isinstance(config, List | Tuple) and isinstance(prior, List | Tuple):
