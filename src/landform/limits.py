@@ -7,3 +7,6 @@ MAX_MODULE_CALLS = 50_000  # module blocks in the whole tree, before count and f
 MAX_SOURCE_BYTES = 64 * 1024 * 1024  # one configuration, variables or template file
 MAX_STATE_BYTES = 2 * 1024 * 1024 * 1024
 MAX_INSTANCES = 1_000_000  # resource and module instances in one run
+MAX_RESULT_CHARACTERS = 256 * 1024 * 1024  # a string that a function pads, expands, decompresses or reads
+MAX_RESULT_ELEMENTS = 5_000_000  # a collection that a function multiplies out
+MAX_TEMPLATE_DEPTH = 1024  # templates that render templates
