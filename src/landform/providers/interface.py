@@ -51,7 +51,9 @@ class ProviderClient(Protocol):
     async def upgrade_identity(self, type_name: str, raw: RawState) -> Reply:
         """The result is in `identity`."""
 
-    async def read(self, type_name: str, prior: Value, private: bytes, identity: Value | None, meta: Value) -> Reply: ...
+    async def read(
+        self, type_name: str, prior: Value, private: bytes, identity: Value | None, meta: Value
+    ) -> Reply: ...
 
     async def plan(
         self,

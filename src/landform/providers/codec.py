@@ -1,0 +1,100 @@
+"""Objects to and from a plugin, held to its schema. Writing raises `Error`; reading adds to the reply's diagnostics."""
+
+from typing import Any
+
+from landform.addresses import Mode, Provider
+from landform.diagnostics import Diagnostic, error
+from landform.providers.interface import Reply
+from landform.providers.wire import (
+    read_diagnostics,
+    read_value,
+    write_value,
+)
+from landform.schema.model import Block, ProviderSchema, ResourceSchema
+from landform.schema.secrets import null_write_only, write_only_paths
+from landform.values.convert import ConversionError
+from landform.values.paths import format_path
+from landform.values.types import Type
+from landform.values.value import Null, Value
+
+
+class Codec:
+    def __init__(self, provider: Provider, schema: ProviderSchema) -> None:
+        self._provider = provider
+        self._schema = schema
+
+    def schema_of(self, mode: Mode, type_name: str) -> ResourceSchema:
+        schema = self._schema.of_mode(mode).get(type_name)
+        if schema is None:
+            raise error("Invalid resource type", f'Provider {self._provider} has no {mode} type "{type_name}".')
+        return schema
+
+    def write(self, value: Value, type_: Type) -> dict[str, bytes]:
+        try:
+            return write_value(value, type_)
+        except ConversionError as problem:
+            detail = f"A value does not fit the schema of provider {self._provider}{_where(problem)}: {problem}."
+            raise error("Cannot send a value to the provider", detail) from None
+
+    def write_meta(self, meta: Value) -> dict[str, bytes] | None:
+        block = self._schema.provider_meta
+        return self.write(meta, block.type) if block else None
+
+    def write_identity(self, schema: ResourceSchema, identity: Value | None) -> dict[str, Any] | None:
+        if schema.identity is None or identity is None or isinstance(identity, Null):
+            return None
+        return {"identity_data": self.write(identity, schema.identity.type)}
+
+    def diagnostics(self, answer: Any) -> list[Diagnostic]:
+        """Of an answer that may be a deferral, which we never allow."""
+        diagnostics = read_diagnostics(answer)
+        if answer.HasField("deferred"):
+            detail = (
+                f"Provider {self._provider} cannot do this until more is known or exists. "
+                "Apply what it depends on first, with -target."
+            )
+            diagnostics.append(Diagnostic("Provider deferred the operation", detail))
+        return diagnostics
+
+    def read_object(
+        self,
+        diagnostics: list[Diagnostic],
+        schema: ResourceSchema,
+        state: Any,
+        private: bytes = b"",
+        identity: Any = None,
+    ) -> Reply:
+        reply = Reply(diagnostics=diagnostics, private=private)
+        reply.value = self.read(reply, state, schema.block.type)
+        if leaked := write_only_paths(schema.block, reply.value):
+            reply.value = null_write_only(schema.block, reply.value)
+            self._blame(reply, f"a value for write-only {', '.join(map(format_path, leaked))}")
+        if identity is not None:
+            self.read_identity(reply, schema.identity, identity)
+        return reply
+
+    def read_identity(self, reply: Reply, block: Block | None, identity: Any) -> None:
+        if block is None:
+            return
+        try:
+            value = read_value(identity.identity_data, block.type)
+        except ConversionError as problem:
+            self._blame(reply, f"an identity that does not fit its schema{_where(problem)}: {problem}")
+        else:
+            reply.identity = None if isinstance(value, Null) else value
+
+    def read(self, reply: Reply, message: Any, type_: Type) -> Value:
+        try:
+            return read_value(message, type_)
+        except ConversionError as problem:
+            self._blame(reply, f"a value that does not fit its schema{_where(problem)}: {problem}")
+            reply.lost = True
+            return Null(type_)
+
+    def _blame(self, reply: Reply, what: str) -> None:
+        detail = f"Provider {self._provider} returned {what}. This is a bug in the provider."
+        reply.diagnostics.append(Diagnostic("Provider produced invalid object", detail))
+
+
+def _where(problem: ConversionError) -> str:
+    return f" at {format_path(problem.path)}" if problem.path else ""

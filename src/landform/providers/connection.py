@@ -1,0 +1,200 @@
+"""gRPC calls to one plugin process, with every way that they can fail turned into an error."""
+
+import asyncio
+import os
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+from landform.diagnostics import Diagnostic, Error
+from landform.providers import messages
+from landform.providers.launch import Handshake
+from landform.providers.process import PluginProcess
+
+if TYPE_CHECKING:
+    import grpc
+
+_OPTIONS = (
+    ("grpc.max_receive_message_length", -1),
+    ("grpc.max_send_message_length", -1),
+    ("grpc.enable_retries", 0),  # a write must never be sent twice
+    ("grpc.enable_http_proxy", 0),
+    ("grpc.use_local_subchannel_pool", 1),
+    ("grpc.default_authority", "localhost"),
+    ("grpc.ssl_target_name_override", "localhost"),
+    # These three take a third off the CPU time of a call.
+    ("grpc.minimal_stack", 1),
+    ("grpc.enable_channelz", 0),
+    ("grpc.http2.bdp_probe", 0),
+    ("grpc.http2.lookahead_bytes", 1 << 23),
+)
+# gRPC's fork handlers print warnings in a process that starts commands, and its log has nothing for users.
+_START_SETTINGS = {"GRPC_ENABLE_FORK_SUPPORT": "0", "GRPC_VERBOSITY": "NONE"}
+_SHUTDOWN_SECONDS = 1.0
+_opening = threading.Lock()
+_keep_alive: list[object] = []
+
+
+class NoAnswer(Error):
+    """A request may have reached the plugin, and nothing usable came back."""
+
+
+class Unimplemented(Error):
+    """The plugin does not have the call."""
+
+
+class Connection:
+    def __init__(self, process: PluginProcess, handshake: Handshake) -> None:
+        self.process = process
+        self.version = handshake.version
+        self._handshake = handshake
+        self._channel: grpc.aio.Channel = _open_channel(handshake, blocking=False)
+        self._blocking_channel: grpc.Channel | None = None
+        self._calls: dict[str, tuple[messages.Method, Callable[[bytes], Any]]] = {}
+        self._broken: list[Diagnostic] = []
+        self._stdio = asyncio.create_task(self._drain_stdio())
+
+    @classmethod
+    async def open(cls, process: PluginProcess) -> "Connection":
+        """Raises `Error`."""
+        # The slow imports come now, while the plugin is starting anyway.
+        _start_grpc()
+        messages.message(messages.VERSIONS[0], "Empty")
+        handshake = await process.handshake()
+        try:
+            return cls(process, handshake)
+        except ValueError:
+            process.kill()
+            raise process.failure("Failed to start the provider", "Its handshake is damaged.") from None
+
+    async def call(self, name: str, request: dict[str, Any], timeout: float | None = None) -> Any:
+        """Raises `Error` if nothing was sent or done, and `NoAnswer` if that is not known."""
+        if self._broken:
+            raise Error(self._broken)
+        if name not in self._calls:
+            method = messages.method(self.version, name)
+            self._calls[name] = method, self._channel.unary_unary(method.path)
+        method, send = self._calls[name]
+        payload = method.request(**request).SerializeToString()
+        try:
+            data = await (send(payload) if timeout is None else asyncio.wait_for(send(payload), timeout))
+        except Exception as problem:
+            if _may_be_dead(problem):
+                await self.process.wait(1)
+            raise self._explain(name, problem) from None
+        return self._parse(name, method, data)
+
+    def call_blocking(self, name: str, request: dict[str, Any]) -> Any:
+        if self._broken:
+            raise Error(self._broken)
+        if self._blocking_channel is None:
+            self._blocking_channel = _open_channel(self._handshake, blocking=True)
+        method = messages.method(self.version, name)
+        payload = method.request(**request).SerializeToString()
+        try:
+            data: bytes = self._blocking_channel.unary_unary(method.path)(payload)
+        except Exception as problem:
+            if _may_be_dead(problem):
+                self.process.wait_blocking(1)
+            raise self._explain(name, problem) from None
+        return self._parse(name, method, data)
+
+    def _parse(self, name: str, method: messages.Method, data: bytes) -> Any:
+        try:
+            return method.response.FromString(data)
+        except Exception:
+            failure = self.process.failure("Provider broke the protocol", f"Its reply to {name} cannot be decoded.")
+            raise NoAnswer(failure.diagnostics) from None
+
+    def _explain(self, name: str, problem: Exception) -> Error:
+        status, details = _status(problem)
+        if status == "UNIMPLEMENTED":
+            what = f"It does not have the {name} call. A newer version of it may."
+            return Unimplemented(self.process.failure("Provider lacks a feature", what).diagnostics)
+        if _may_be_dead(problem) and (fate := self.process.fate_now()):
+            failure = self.process.failure("Plugin did not respond", f"It {fate} during {name}.")
+            self._broken = self._broken or failure.diagnostics
+        else:
+            failure = self.process.failure("Plugin error", f"{name} failed with {status}: {details}")
+        return NoAnswer(failure.diagnostics)
+
+    async def _drain_stdio(self) -> None:
+        """Go plugins send what they print after start-up through this stream, and block if it is not read."""
+        chunk = messages.message(self.version, "StdioData")
+        with suppress(Exception):  # other plugins lack the stream, and calls report a lost connection
+            stream: Any = self._channel.unary_stream("/plugin.GRPCStdio/StreamStdio")
+            async for data in stream(b""):
+                printed = chunk.FromString(data)
+                self.process.output.feed(f"stream {printed.channel}", printed.data)
+
+    async def shut_down(self) -> None:
+        """Let the plugin exit in good order if it is quick about it, then make sure."""
+        try:
+            if self.process.running:
+                shutdown: Any = self._channel.unary_unary("/plugin.GRPCController/Shutdown")
+                status = "OK"
+                try:
+                    await asyncio.wait_for(shutdown(b""), _SHUTDOWN_SECONDS)
+                except Exception as problem:
+                    status = _status(problem)[0]
+                if status in ("OK", "UNAVAILABLE"):  # a Go plugin hangs up without an answer
+                    await self.process.wait(_SHUTDOWN_SECONDS)
+        finally:
+            self.process.kill()
+            await self.hang_up()
+
+    async def hang_up(self) -> None:
+        """Close our side, and leave the process running."""
+        closed = self.process.failure("Provider is closed", "It was called after it had been shut down.")
+        self._broken = closed.diagnostics
+        self._stdio.cancel()
+        if self._blocking_channel:
+            self._blocking_channel.close()
+        await self._channel.close(None)
+        await asyncio.wait([self._stdio])
+
+
+def _status(problem: Exception) -> tuple[str, str]:
+    import grpc
+
+    if isinstance(problem, grpc.RpcError):
+        return problem.code().name, problem.details() or ""
+    return type(problem).__name__, str(problem)
+
+
+def _may_be_dead(problem: Exception) -> bool:
+    return _status(problem)[0] in ("UNAVAILABLE", "CANCELLED", "INTERNAL")
+
+
+def _start_grpc() -> None:
+    """gRPC reads its settings from the environment when it starts, and our child processes should not see them."""
+    with _opening:
+        if _keep_alive:
+            return
+        added = {name: value for name, value in _START_SETTINGS.items() if name not in os.environ}
+        os.environ.update(added)
+        try:
+            import grpc
+
+            # This channel never connects. It keeps the library started, between plugins too.
+            _keep_alive.append(grpc.insecure_channel(f"unix:{os.devnull}", _OPTIONS))
+        finally:
+            for name in added:
+                del os.environ[name]
+
+
+def _open_channel(handshake: Handshake, blocking: bool) -> Any:
+    from urllib.parse import quote
+
+    import grpc
+
+    api: Any = grpc if blocking else grpc.aio
+    target = f"unix:{quote(handshake.socket)}"
+    if not handshake.certificate:
+        return api.insecure_channel(target, _OPTIONS)
+    import base64
+    import ssl
+
+    pem = ssl.DER_cert_to_PEM_cert(base64.b64decode(handshake.certificate + "=="))
+    return api.secure_channel(target, grpc.ssl_channel_credentials(pem.encode()), _OPTIONS)

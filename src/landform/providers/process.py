@@ -1,0 +1,194 @@
+"""A plugin's operating-system process, which never outlives ours."""
+
+import asyncio
+import os
+import selectors
+import signal
+import stat
+import subprocess
+import threading
+from concurrent.futures import Future
+from contextlib import suppress
+
+from landform.diagnostics import Error, error
+from landform.providers.launch import START_TIMEOUT_VARIABLE, Handshake, Launch, parse_handshake
+from landform.providers.output import Output
+
+# The guard leads the plugin's process group and waits for the end of its input, which comes however we die.
+# PR_SET_PDEATHSIG would not do: it is Linux's alone, fires when the spawning thread ends, and removes no files.
+# The second removal is for a socket that appeared during the first.
+_GUARD = """trap '' HUP INT TERM
+socket=$1
+while IFS= read -r line; do socket=$line; done
+command -p rm -rf -- "$1" || command -p rm -rf -- "$1"
+command -p rm -f -- "$socket"
+kill -s KILL 0"""
+
+_LONGEST_DIRECTORY = 40  # a socket's whole path must fit in 104 bytes
+_LONGEST_HANDSHAKE = 1 << 16
+
+
+class PluginProcess:
+    """Starts at once and without blocking. A failure to start is reported by `handshake`."""
+
+    def __init__(self, launch: Launch) -> None:
+        self.launch = launch
+        self.output = Output(launch.executable.name, launch.env, launch.cwd)
+        self.gave_schema = False
+        self._directory = os.path.join(_temporary_root(launch), f"landform-{os.urandom(8).hex()}")
+        self._stray_socket = ""
+        self._guard: subprocess.Popen[bytes] | None = None
+        self._child: subprocess.Popen[bytes] | None = None
+        self._first_line: Future[bytes | None] = Future()
+        self._silent: Future[None] = Future()
+        self._problem = ""
+        try:
+            self._seconds = launch.start_seconds()
+            self._spawn()
+        except ValueError as problem:
+            self._problem = str(problem)
+        except OSError as problem:
+            self._problem = (
+                f"{problem.filename or launch.executable}: {problem.strerror}. Check that the plugin is built for "
+                'this platform and may be executed, or install it again with "landform init".'
+            )
+        if self._problem:
+            self.kill()
+
+    def _spawn(self) -> None:
+        # The guard comes first, so that at no instant is there anything that it does not know of.
+        self._guard = subprocess.Popen(
+            ["/bin/sh", "-c", _GUARD, "landform-guard", self._directory],
+            bufsize=0,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            cwd="/",
+            env={},
+            process_group=0,
+        )
+        os.mkdir(self._directory, 0o700)
+        self._child = subprocess.Popen(
+            [os.path.abspath(self.launch.cwd / self.launch.executable)],
+            bufsize=0,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            cwd=self.launch.cwd,
+            env=self.launch.environment(self._directory),
+            process_group=self._guard.pid,
+        )
+        threading.Thread(target=self._drain, args=(self._child,), name="plugin output", daemon=True).start()
+
+    def _drain(self, child: subprocess.Popen[bytes]) -> None:
+        """Read both pipes to their ends, in a thread, so that the plugin never waits for our event loop."""
+        assert child.stdout and child.stderr
+        first = b""
+        with selectors.DefaultSelector() as selector, child.stdout, child.stderr:
+            selector.register(child.stdout, selectors.EVENT_READ, "stdout")
+            selector.register(child.stderr, selectors.EVENT_READ, "stderr")
+            while selector.get_map():
+                for key, _ in selector.select():
+                    if not (data := os.read(key.fd, 1 << 16)):
+                        selector.unregister(key.fileobj)
+                    if key.data == "stdout" and not self._first_line.done():
+                        first, newline, rest = (first + data).partition(b"\n")
+                        if newline or not data or len(first) > _LONGEST_HANDSHAKE:
+                            self._first_line.set_result(first if first or newline else None)
+                        data = rest
+                    self.output.feed(key.data, data)
+        self._silent.set_result(None)
+
+    async def handshake(self) -> Handshake:
+        """Raises `Error`, having ended the process."""
+        if not self._problem:
+            try:
+                return await self._read_handshake()
+            except ValueError as problem:
+                self._problem = str(problem)
+                self.kill()
+                await self.wait(1)
+        raise self.failure("Failed to start the provider", self._problem)
+
+    async def _read_handshake(self) -> Handshake:
+        await asyncio.wait([asyncio.wrap_future(self._first_line)], timeout=self._seconds)
+        if not self._first_line.done():
+            raise ValueError(
+                f"It was not ready after {self._seconds:g} seconds. If it is only slow, set "
+                f"{START_TIMEOUT_VARIABLE} to a larger number."
+            )
+        if (line := self._first_line.result()) is None:
+            raise ValueError(f"It {await self.fate() or 'closed its output'} before it was ready.")
+        handshake = parse_handshake(line)
+        self._adopt_socket(handshake.socket)
+        return handshake
+
+    def _adopt_socket(self, path: str) -> None:
+        """Older plugins ignore the directory that we offer, so make their socket private and have it removed too."""
+        if path.startswith(self._directory + os.sep) or not self._guard or not self._guard.stdin:
+            return
+        with suppress(OSError):
+            if stat.S_ISSOCK(os.lstat(path).st_mode):
+                os.chmod(path, 0o600)
+                self._stray_socket = path
+                self._guard.stdin.write(os.fsencode(path) + b"\n")
+
+    @property
+    def running(self) -> bool:
+        return self._child is not None and self._child.poll() is None
+
+    async def wait(self, seconds: float) -> None:
+        """Until the process has closed its output, which it does by ending."""
+        if self._child:
+            await asyncio.wait([asyncio.wrap_future(self._silent)], timeout=seconds)
+
+    async def fate(self) -> str:
+        """How a process that seems to be ending ended, as a verb phrase. Empty if it lives on."""
+        await self.wait(1)
+        return self.fate_now()
+
+    def fate_now(self) -> str:
+        try:
+            code = self._child.wait(0.1) if self._child else 0
+        except subprocess.TimeoutExpired:
+            return ""
+        return f"exited with status {code}" if code >= 0 else f"was ended by signal {-code}"
+
+    def wait_blocking(self, seconds: float) -> None:
+        with suppress(TimeoutError):
+            self._silent.result(seconds)
+
+    def failure(self, summary: str, what: str) -> Error:
+        lines = self.output.last_lines()
+        said = "\n\nIts last output was:\n\n" + "\n".join(f"  {line}" for line in lines.split("\n")) if lines else ""
+        return error(summary, f"Provider {self.launch.provider}: {what}{said}", code="provider-failed")
+
+    def kill(self) -> None:
+        """End the plugin and all that it started, and remove its socket. Calling it again does nothing."""
+        guard, self._guard = self._guard, None
+        if guard is None:
+            return
+        # The files go first, while the guard is still there to finish the job for us.
+        self._remove_files()
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(guard.pid, signal.SIGKILL)
+        if self._child:
+            self._child.kill()  # in case it has left the group
+            self._child.wait()
+        guard.communicate()
+        self._remove_files()
+
+    def _remove_files(self) -> None:
+        if self._stray_socket:
+            with suppress(OSError):
+                os.unlink(self._stray_socket)
+        with suppress(OSError):
+            for name in os.listdir(self._directory):
+                os.unlink(os.path.join(self._directory, name))
+            os.rmdir(self._directory)
+
+
+def _temporary_root(launch: Launch) -> str:
+    root = launch.env.get("TMPDIR", "")
+    usable = os.path.isabs(root) and len(os.fsencode(root)) <= _LONGEST_DIRECTORY and "|" not in root
+    return root if usable and os.access(root, os.W_OK | os.X_OK) else "/tmp"
