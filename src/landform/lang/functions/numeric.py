@@ -136,7 +136,9 @@ def _range(*bounds: Number) -> Value:
     items: list[Value] = []
     while numbers.compare(limit, current) * direction > 0:
         if len(items) == _MAX_RANGE:
-            raise FunctionError(f"more than {_MAX_RANGE} values would be generated; use a larger step or a nearer limit")
+            raise FunctionError(
+                f"more than {_MAX_RANGE} values would be generated; use a larger step or a nearer limit"
+            )
         items.append(current)
         current = _add(current, step)
     return List(NUMBER, tuple(items))

@@ -151,7 +151,9 @@ def _unmarked_length(value: Value) -> Value:
 def _between(fewest: int, most: int | None) -> Value:
     if fewest == most:
         return fewest
-    return Unknown(NUMBER, Refinement(not_null=True, lower=(fewest, True), upper=None if most is None else (most, True)))
+    return Unknown(
+        NUMBER, Refinement(not_null=True, lower=(fewest, True), upper=None if most is None else (most, True))
+    )
 
 
 def _one_type(collection: Value) -> Type:

@@ -28,7 +28,9 @@ from landform.values.value import (
 
 def _common_type(*sets: Value) -> SetType:
     # An empty literal says nothing of the element type.
-    types = [type_of(each) for each in sets if not (isinstance(each, Set) and each.element is DYNAMIC and not each.items)]
+    types = [
+        type_of(each) for each in sets if not (isinstance(each, Set) and each.element is DYNAMIC and not each.items)
+    ]
     common = unify(types) if types else SetType(DYNAMIC)
     if not isinstance(common, SetType):
         raise FunctionError("the sets must have compatible element types")

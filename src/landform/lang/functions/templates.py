@@ -1,0 +1,69 @@
+"""`templatefile` and `templatestring`."""
+
+from contextvars import ContextVar
+from functools import lru_cache
+
+from landform.diagnostics import Error, Source, did_you_mean
+from landform.lang.evaluate import evaluate
+from landform.lang.function import Function, FunctionError, Param
+from landform.lang.functions.arguments import builtin, wrong_type
+from landform.lang.functions.files import read_text
+from landform.lang.functions.table import FunctionTable
+from landform.lang.references import references
+from landform.lang.scope import ConstantScope
+from landform.limits import MAX_SOURCE_BYTES, MAX_TEMPLATE_DEPTH
+from landform.syntax.parse import parse_template
+from landform.syntax.scanner import is_identifier
+from landform.syntax.tree import Expression, Reference
+from landform.values.types import DYNAMIC, STRING
+from landform.values.value import Map, Object, Value
+
+_depth = ContextVar("template_depth", default=0)
+
+
+@lru_cache(maxsize=256)
+def _parsed(name: str, text: str) -> tuple[Expression, list[Reference]]:
+    template = parse_template(Source(name, text.removeprefix("\ufeff")))
+    return template, references(template)
+
+
+def _render(table: FunctionTable, name: str, text: str, variables: Value) -> Value:
+    if not isinstance(variables, Map | Object):
+        raise wrong_type(variables, "a map or object", 1)
+    for key in variables.entries:
+        if not is_identifier(key):
+            raise FunctionError("each variable's name must be an identifier", 1, f'"{key}" is not')
+    if _depth.get() >= MAX_TEMPLATE_DEPTH:
+        raise FunctionError(f"templates render one another more than {MAX_TEMPLATE_DEPTH} deep")
+    token = _depth.set(_depth.get() + 1)
+    try:
+        template, used = _parsed(name, text)
+        for reference in used:
+            if reference.root not in variables.entries:
+                hint = did_you_mean(reference.root, variables.entries)
+                where = f'"{reference.root}", at {reference.range}.{hint}'
+                raise FunctionError("the template uses a variable that was not given", 1, where)
+        return evaluate(template, ConstantScope(variables.entries, table))
+    except Error as problem:
+        raise FunctionError("the template cannot be rendered", None, _abridged(str(problem))) from None
+    finally:
+        _depth.reset(token)
+
+
+def _abridged(message: str) -> str:
+    """A template that renders itself would repeat its part of the message a thousand times."""
+    return message if len(message) <= 1200 else f"{message[:400]} ... {message[-600:]}"
+
+
+def bind(table: FunctionTable) -> dict[str, Function]:
+    def templatefile(path: str, variables: Value) -> Value:
+        return _render(table, path, read_text(table.base_dir, path, MAX_SOURCE_BYTES), variables)
+
+    def templatestring(text: str, variables: Value) -> Value:
+        return _render(table, "<template>", text, variables)
+
+    variables = Param("vars", DYNAMIC)
+    return {
+        "templatefile": builtin(templatefile, DYNAMIC, Param("path", STRING), variables, not_null=False),
+        "templatestring": builtin(templatestring, DYNAMIC, Param("data", STRING), variables, not_null=False),
+    }
