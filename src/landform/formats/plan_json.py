@@ -3,6 +3,7 @@
 from landform.addresses import format_module
 from landform.config.model import Config
 from landform.engine.changes import Action, Change, OutputChange, Plan
+from landform.formats.changes import is_data_removal
 from landform.formats.checks_json import checks_json
 from landform.formats.config_json import config_json
 from landform.formats.masks import Json, is_unknown, known_part, present, sensitive_mask, unknown_mask
@@ -36,11 +37,6 @@ def plan_json(plan: Plan, config: Config, schemas: Schemas) -> Json:
     }
 
 
-def is_data_removal(change: Change) -> bool:
-    """Dropping a data source from the state is bookkeeping, which no view of a plan shows."""
-    return change.action is Action.DELETE and change.address.resource.mode == "data"
-
-
 def _variables(plan: Plan, config: Config) -> Json:
     values: Json = {}
     for name, variable in sorted(config.root.module.variables.items()):
@@ -56,7 +52,7 @@ def _planned_values(plan: Plan, schemas: Schemas) -> Json:
     remaining = [
         (change.address.module, _planned_resource(change, schemas))
         for change in plan.changes
-        if change.action not in (Action.DELETE, Action.FORGET) and not change.deposed
+        if change.action is not Action.DELETE and not change.deposed
     ]
     remaining.sort(key=lambda entry: entry[1]["address"])
     return {**present(outputs=outputs), "root_module": module_tree(remaining)}

@@ -1,0 +1,205 @@
+"""The machine-readable `-json` stream: one object a line."""
+
+from collections.abc import Iterable, Mapping
+from datetime import UTC, datetime
+from typing import TextIO
+
+from landform.addresses import InstanceAddress, format_key, format_module
+from landform.cli.render.outlet import Outlet
+from landform.cli.render.progress import WORDING, Progress, duration
+from landform.cli.render.summary import Tally, tally, visible_changes
+from landform.diagnostics import Diagnostic
+from landform.engine.changes import Action, Change, Plan
+from landform.engine.events import (
+    ApplyStarted,
+    Event,
+    Operation,
+    OperationFinished,
+    OperationStarted,
+    ProvisionerFinished,
+    ProvisionerOutput,
+    ProvisionerStarted,
+    Warned,
+)
+from landform.formats.diagnostics_json import diagnostic_json
+from landform.formats.masks import Json, present
+from landform.formats.outputs_json import outputs_json
+from landform.formats.resources import Schemas
+from landform.formats.snippets import Snippets
+from landform.state.model import StoredOutput
+from landform.values.json_codec import dump_json
+from landform.version import VERSION, compatibility_level
+
+UI_VERSION = "1.2"
+
+_EPHEMERAL = frozenset({"open", "renew", "close"})
+_REASONS = {
+    "replace_because_tainted": "tainted",
+    "replace_because_cannot_update": "cannot_update",
+    "replace_by_request": "requested",
+    "replace_by_triggers": "replace_triggered_by",
+}
+
+
+class JsonView:
+    def __init__(self, stdout: TextIO) -> None:
+        self._out = Outlet(stdout, self._tick)
+        self._progress = Progress()
+        self._snippets = Snippets()
+        self._already_said: set[Diagnostic] = set()
+        level = compatibility_level()
+        self._emit("version", f"Landform {VERSION}", landform=VERSION, terraform=level, tofu=level, ui=UI_VERSION)
+
+    def event(self, event: Event) -> None:
+        self._progress.record(event)
+        if isinstance(event, Warned):
+            self._diagnostic(event.diagnostic)
+        elif isinstance(event, OperationStarted):
+            self._started(event)
+        elif isinstance(event, OperationFinished):
+            self._finished(event)
+        elif not isinstance(event, ApplyStarted):
+            self._provisioner(event)
+
+    def diagnostics(self, diagnostics: Iterable[Diagnostic]) -> None:
+        for diagnostic in diagnostics:
+            self._diagnostic(diagnostic)
+        self._out.flush()
+
+    def plan(self, plan: Plan, schemas: Schemas) -> None:
+        for change in plan.drift:
+            if change.action is not Action.NO_OP or plan.options.mode == "refresh-only":
+                fields = _change(change)
+                self._emit("resource_drift", f"{change.address}: Drift detected ({fields['action']})", change=fields)
+        for change in visible_changes(plan):
+            fields = _change(change)
+            self._emit("planned_change", f"{change.address}: Plan to {fields['action']}", change=fields)
+        counts = tally(plan)
+        self._summary(f"Plan: {counts.planned()}", counts, "plan")
+        outputs = {
+            name: {"sensitive": output.sensitive or output.was_sensitive, "action": _action(output.action)}
+            for name, output in sorted(plan.outputs.items())
+        }
+        if outputs:
+            self._emit("outputs", f"Outputs: {len(outputs)}", outputs=outputs)
+        self._out.flush()
+
+    def applied(self, plan: Plan, schemas: Schemas) -> None:
+        counts, destroying = tally(plan), plan.options.mode == "destroy"
+        self._summary(counts.applied(destroying=destroying), counts, "destroy" if destroying else "apply")
+        self._out.flush()
+
+    def outputs(self, outputs: Mapping[str, StoredOutput]) -> None:
+        entries = outputs_json(outputs)
+        for entry in entries.values():
+            if entry["sensitive"]:
+                del entry["value"]
+        self._emit("outputs", f"Outputs: {len(entries)}", outputs=entries)
+        self._out.flush()
+
+    def message(self, text: str) -> None:
+        if text.strip():
+            self._emit("log", text.strip())
+            self._out.flush()
+
+    def close(self) -> None:
+        self._out.close()
+
+    def _emit(self, type_: str, message: str, level: str = "info", **fields: object) -> None:
+        now = datetime.now(UTC).isoformat(timespec="microseconds").replace("+00:00", "Z")
+        header = {"@level": level, "@message": message, "@module": "landform.ui", "@timestamp": now}
+        self._out.queue(dump_json({**header, **fields, "type": type_}).decode())
+
+    def _hook(self, type_: str, address: InstanceAddress, text: str, **fields: object) -> None:
+        self._emit(type_, f"{address}: {text}", hook={"resource": _resource(address), **fields})
+
+    def _diagnostic(self, diagnostic: Diagnostic) -> None:
+        if diagnostic not in self._already_said:
+            self._already_said.add(diagnostic)
+            message = f"{diagnostic.severity.capitalize()}: {diagnostic.summary}"
+            level = "error" if diagnostic.is_error else "warn"
+            self._emit("diagnostic", message, level, diagnostic=diagnostic_json(diagnostic, self._snippets))
+
+    def _started(self, event: OperationStarted) -> None:
+        address, operation = event.key.address, event.operation
+        text = ("Refreshing" if operation == "read" else WORDING[operation].doing) + "..."
+        note, id_fields = _id(event.id)
+        if operation in _EPHEMERAL:
+            self._hook("ephemeral_action_started", address, text, Msg=text)
+        elif operation == "refresh":
+            self._hook("refresh_start", address, text + note, **id_fields)
+        elif _is_applied(operation):  # the format has no hook for imports and removals
+            self._hook("apply_start", address, text + note, action=operation, **id_fields)
+
+    def _finished(self, event: OperationFinished) -> None:
+        address, operation = event.key.address, event.operation
+        noun = "Refresh" if operation == "read" else WORDING[operation].noun
+        note, id_fields = _id("" if event.failed or operation == "delete" else event.id)
+        if operation in _EPHEMERAL and not event.failed:
+            self._hook("ephemeral_action_complete", address, f"{noun} complete", Msg=f"{noun} complete")
+        elif operation == "refresh" and not event.failed:
+            self._hook("refresh_complete", address, f"{noun} complete{note}", **id_fields)
+        elif _is_applied(operation):
+            outcome = "errored" if event.failed else "complete"
+            text = f"{noun} {outcome} after {duration(event.seconds)}{note}"
+            fields = {"action": operation, **id_fields, "elapsed_seconds": round(event.seconds)}
+            self._hook(f"apply_{outcome}", address, text, **fields)
+
+    def _provisioner(self, event: ProvisionerStarted | ProvisionerOutput | ProvisionerFinished) -> None:
+        address, name = event.key.address, event.provisioner
+        if isinstance(event, ProvisionerStarted):
+            self._hook("provision_start", address, f"Provisioning with '{name}'...", provisioner=name)
+        elif isinstance(event, ProvisionerOutput):
+            self._hook("provision_progress", address, f"({name}): {event.line}", provisioner=name, output=event.line)
+        else:
+            outcome = "errored" if event.failed else "complete"
+            self._hook(f"provision_{outcome}", address, f"({name}) Provisioning {outcome}", provisioner=name)
+
+    def _summary(self, message: str, counts: Tally, operation: str) -> None:
+        changes = {"import" if name == "imported" else name: count for name, count in counts._asdict().items()}
+        self._emit("change_summary", message, changes=changes | {"operation": operation})
+
+    def _tick(self) -> str:
+        for event, seconds in self._progress.overdue():
+            if _is_applied(event.operation):
+                text = f"Still {WORDING[event.operation].doing.lower()}... [{duration(seconds)} elapsed]"
+                self._hook("apply_progress", event.key.address, text, action=event.operation, elapsed_seconds=seconds)
+        return ""
+
+
+def _is_applied(operation: Operation) -> bool:
+    return operation in ("create", "read", "update", "delete")
+
+
+def _id(id: str) -> tuple[str, Json]:
+    return (f" [id={id}]", {"id_key": "id", "id_value": id}) if id else ("", {})
+
+
+def _resource(address: InstanceAddress) -> Json:
+    resource = address.resource
+    return {
+        "addr": str(address),
+        "module": format_module(address.module),
+        "resource": f"{resource}{format_key(address.key)}",
+        "implied_provider": resource.type.partition("_")[0],
+        "resource_type": resource.type,
+        "resource_name": resource.name,
+        "resource_key": address.key,
+    }
+
+
+def _action(action: Action) -> str:
+    return "replace" if action.is_replace else {Action.NO_OP: "noop", Action.FORGET: "remove"}.get(action, action.value)
+
+
+def _change(change: Change) -> Json:
+    action = _action(change.action)
+    if change.action is Action.NO_OP:
+        action = "move" if change.previous_address else "import"
+    return present(
+        resource=_resource(change.address),
+        previous_resource=change.previous_address and _resource(change.previous_address),
+        action=action,
+        reason=_REASONS.get(change.reason, change.reason),
+        importing=change.importing and {"id": change.importing.id},
+    )

@@ -1,0 +1,118 @@
+"""A plan as people read it."""
+
+from collections.abc import Iterator
+
+from landform.cli.render.diff_model import KEEP, NO_PATHS, Diff, PathTree
+from landform.cli.render.diff_text import DiffPrinter
+from landform.cli.render.drift import relevant_drift
+from landform.cli.render.headings import change_heading, drift_heading
+from landform.cli.render.object_diff import diff_object, diff_output, output_value
+from landform.cli.render.state_text import block_header
+from landform.cli.render.summary import tally, visible_changes
+from landform.cli.render.terminal import WIDTH, Palette, Style, paragraph
+from landform.cli.render.value_diff import without_null
+from landform.engine.changes import Action, Change, OutputChange, Plan
+from landform.formats.resources import Schemas, schema_for
+
+_LEGEND = {
+    Action.CREATE: ("  +", "create"),
+    Action.UPDATE: ("  ~", "update in-place (current -> planned)"),
+    Action.DELETE: ("  -", "destroy"),
+    Action.DELETE_THEN_CREATE: ("-/+", "destroy and then create replacement"),
+    Action.CREATE_THEN_DELETE: ("+/-", "create replacement and then destroy"),
+    Action.READ: (" <=", "read (data resources)"),
+    Action.FORGET: ("  .", "forget"),
+    Action.FORGET_THEN_CREATE: ("./+", "forget and then create replacement"),
+}
+_COLORS: dict[str, Style] = {"+": "green", "-": "red", "~": "yellow", ".": "red", "<": "cyan", "=": "cyan"}
+_NO_CHANGES = {
+    "normal": (
+        "Your infrastructure matches the configuration.",
+        "Every object is already as the configuration describes it, so there is nothing to apply.",
+    ),
+    "refresh-only": (
+        "Your infrastructure still matches the configuration.",
+        "Every object is still as the state records it.",
+    ),
+    "destroy": ("No objects need to be destroyed.", "The state holds no object that still exists."),
+}
+_REFRESH_ONLY_NOTE = (
+    "This is a refresh-only plan. Applying it records these values in the state and changes no remote object."
+)
+_DRIFT_NOTE = (
+    "The actions below may undo these changes. To keep one, make the configuration say the same, "
+    "or list the attribute in ignore_changes."
+)
+_OUTPUTS_ONLY_NOTE = "Applying this plan saves these output values in the state and changes no remote object."
+
+
+class PlanText:
+    def __init__(self, plan: Plan, schemas: Schemas, paint: Palette, *, show_sensitive: bool = False) -> None:
+        self._plan = plan
+        self._schemas = schemas
+        self._paint = paint
+        self._show_sensitive = show_sensitive
+        self._printer = DiffPrinter(paint)
+        self._symbols = {Action.NO_OP: "   "} | {
+            action: "".join(paint(char, _COLORS[char]) if char in _COLORS else char for char in symbol)
+            for action, (symbol, _) in _LEGEND.items()
+        }
+
+    def sections(self) -> Iterator[str]:
+        """Pieces to print with an empty line before each."""
+        mode = self._plan.options.mode
+        changes, drift, outputs = visible_changes(self._plan), relevant_drift(self._plan), self._outputs()
+        if drift:
+            yield from self._drift(drift)
+            if mode == "refresh-only" or changes or outputs:
+                yield paragraph(_REFRESH_ONLY_NOTE if mode == "refresh-only" else _DRIFT_NOTE)
+            if mode == "refresh-only" and not changes and not outputs:
+                return
+            yield self._paint("─" * (WIDTH - 1), "grey")
+        if changes:
+            yield from self._changes(changes)
+        if outputs:
+            yield "Changes to Outputs:" + outputs
+        if outputs and not changes:
+            yield paragraph(_OUTPUTS_ONLY_NOTE)
+        if not outputs and not changes:
+            heading, detail = _NO_CHANGES[mode]
+            yield f"{self._paint('No changes.', 'bold', 'green')} {self._paint(heading, 'bold')}"
+            yield paragraph(detail)
+
+    def _drift(self, drift: list[Change]) -> Iterator[str]:
+        yield self._paint("Note:", "bold", "cyan") + self._paint(" Objects have changed outside of Landform", "bold")
+        yield "These differ from what the last apply recorded:"
+        for change in drift:
+            yield f"{drift_heading(change, self._paint)}\n{self._resource(change)}"
+
+    def _changes(self, changes: list[Change]) -> Iterator[str]:
+        actions = {change.action for change in changes}
+        if legend := [f"{self._symbols[action]} {text}" for action, (_, text) in _LEGEND.items() if action in actions]:
+            yield "\n".join(["The plan marks each action with a symbol:", *legend])
+        yield "Landform will perform the following actions:"
+        for change in changes:
+            yield f"{change_heading(change, self._paint)}\n{self._resource(change)}"
+        yield f"{self._paint('Plan:', 'bold')} {tally(self._plan).planned()}"
+
+    def _resource(self, change: Change) -> str:
+        block = schema_for(self._schemas, change.provider.provider, change.address.resource).block
+        forgotten = change.action is Action.FORGET  # the object stays as it is
+        forcing = PathTree(change.replace_paths) if change.replace_paths else NO_PATHS
+        after = change.before if forgotten else change.after
+        diff = diff_object(change.before, after, block, forcing, show_sensitive=self._show_sensitive)
+        printer = DiffPrinter(self._paint, symbols=False) if forgotten else self._printer
+        body = printer.text(diff, unfold=forgotten or change.importing is not None)
+        return f"{self._symbols[change.action]} {block_header(change.address.resource)} {body}"
+
+    def _outputs(self) -> str:
+        outputs = self._plan.outputs
+        diffs = {name: self._output(outputs[name]) for name in sorted(outputs) if outputs[name].action != Action.NO_OP}
+        changed = {name: diff for name, diff in diffs.items() if diff.edit != KEEP}
+        return self._printer.assignments(changed, max(map(len, outputs), default=0))
+
+    def _output(self, output: OutputChange) -> Diff:
+        before = output_value(output.before, output.was_sensitive, show_sensitive=self._show_sensitive)
+        after = output_value(output.after, output.sensitive, show_sensitive=self._show_sensitive)
+        old, new = without_null(before), without_null(after)
+        return diff_output(before, after) if old is None and new is None else diff_output(old, new)

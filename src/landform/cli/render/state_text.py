@@ -1,0 +1,42 @@
+"""`show` and `state show`."""
+
+from landform.addresses import ObjectKey, Resource
+from landform.cli.render.diff_text import DiffPrinter
+from landform.cli.render.object_diff import diff_object, diff_output, output_value
+from landform.cli.render.terminal import Palette, inert_line, quoted
+from landform.engine.objects import decode_stored
+from landform.formats.resources import Schemas, schema_for
+from landform.state.model import State, StoredObject
+
+
+def render_state(state: State, schemas: Schemas, color: bool, *, show_sensitive: bool = False) -> str:
+    if not state.objects and not state.outputs:
+        return "The state file is empty. No resources are represented."
+    keys = sorted(state.objects, key=ObjectKey.order)
+    sections = [render_object(key, state.objects[key], schemas, color, show_sensitive=show_sensitive) for key in keys]
+    if state.outputs:
+        diffs = {}
+        for name, output in sorted(state.outputs.items()):
+            value = output_value(output.value, output.sensitive, show_sensitive=show_sensitive)
+            diffs[name] = diff_output(value, value)
+        lines = DiffPrinter(Palette(color), symbols=False).assignments(diffs, 0, unfold=True)
+        sections.append(("\n" if keys else "") + "Outputs:\n" + lines)
+    return "\n\n".join(sections)
+
+
+def render_object(
+    key: ObjectKey, stored: StoredObject, schemas: Schemas, color: bool, *, show_sensitive: bool = False
+) -> str:
+    resource = key.address.resource
+    schema = schema_for(schemas, stored.provider.provider, resource)
+    value = decode_stored(stored, schema)
+    diff = diff_object(value, value, schema.block, show_sensitive=show_sensitive)
+    status = f" (deposed object {key.deposed})" if key.deposed else " (tainted)" if stored.tainted else ""
+    body = DiffPrinter(Palette(color), symbols=False).text(diff, unfold=True)
+    return inert_line(f"# {key.address}:{status}") + f"\n{block_header(resource)} {body}"
+
+
+def block_header(resource: Resource) -> str:
+    return (
+        f"{'resource' if resource.mode == 'managed' else resource.mode} {quoted(resource.type)} {quoted(resource.name)}"
+    )

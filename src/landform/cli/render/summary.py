@@ -1,0 +1,51 @@
+"""Which changes of a plan are worth showing, and the lines that count them."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from landform.engine.changes import Action, Change, Plan
+from landform.formats.changes import is_data_removal
+
+
+class Tally(NamedTuple):
+    add: int
+    change: int
+    imported: int
+    remove: int
+    forget: int
+
+    def planned(self) -> str:
+        return self._counts("to import", "to add", "to change", "to destroy", "to forget")
+
+    def applied(self, *, destroying: bool) -> str:
+        if destroying:
+            forgotten = f", {self.forget} forgotten" if self.forget else ""
+            return f"Destroy complete! Resources: {self.remove} destroyed{forgotten}."
+        return "Apply complete! Resources: " + self._counts("imported", "added", "changed", "destroyed", "forgotten")
+
+    def _counts(self, imported: str, add: str, change: str, remove: str, forget: str) -> str:
+        first = f"{self.imported} {imported}, " if self.imported else ""
+        last = f", {self.forget} {forget}" if self.forget else ""
+        return f"{first}{self.add} {add}, {self.change} {change}, {self.remove} {remove}{last}."
+
+
+def visible_changes(plan: Plan) -> list[Change]:
+    return [
+        change
+        for change in plan.changes
+        if (change.action is not Action.NO_OP or change.previous_address or change.importing)
+        and not is_data_removal(change)
+    ]
+
+
+def tally(plan: Plan) -> Tally:
+    changes = visible_changes(plan)
+    count = Counter(change.action for change in changes)
+    replaced = count[Action.DELETE_THEN_CREATE] + count[Action.CREATE_THEN_DELETE]
+    return Tally(
+        add=count[Action.CREATE] + replaced + count[Action.FORGET_THEN_CREATE],
+        change=count[Action.UPDATE],
+        imported=sum(change.importing is not None for change in changes),
+        remove=count[Action.DELETE] + replaced,
+        forget=count[Action.FORGET] + count[Action.FORGET_THEN_CREATE],
+    )
