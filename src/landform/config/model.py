@@ -75,6 +75,7 @@ class ProviderRequirement(Struct, kw_only=True):
     range: Range
     constraint: str = ""
     configuration_aliases: tuple[str, ...] = ()
+    has_host: bool = False  # whether the source spells out its host
 
 
 class ProviderBlock(Struct, kw_only=True):
@@ -134,6 +135,8 @@ class ModuleCall(Struct, kw_only=True):
     enabled: Expression | None = None
     depends_on: tuple[Reference, ...] = ()
     providers: dict[LocalProvider, ProviderChoice] | None = None  # by the child's name; None inherits
+    # `source` and `version` where they are not plain text. In a loaded tree, the two fields above hold the results.
+    early: dict[str, Expression] = field(default_factory=dict)
 
 
 class Check(Struct, kw_only=True):

@@ -1,0 +1,103 @@
+"""Evaluating a module call's `source` and `version`, before any provider or state is at hand."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from msgspec import structs
+
+from landform.config.calls import check_source
+from landform.config.model import Module, ModuleCall, Variable
+from landform.diagnostics import Range, did_you_mean, error
+from landform.lang.evaluate import evaluate
+from landform.lang.function import Function
+from landform.lang.functions.table import FunctionTable
+from landform.lang.scope import ConstantScope
+from landform.syntax.tree import Expression, Reference
+from landform.values.convert import ConversionError, convert
+from landform.values.types import STRING
+from landform.values.value import EPHEMERAL, SENSITIVE, Attr, Marked, Null, Value, mark
+
+
+class EarlyScope:
+    """The variables, local values and paths of one module, each worked out when it is first asked for."""
+
+    def __init__(self, root: Path, module: Module, inputs: "Mapping[str, Value] | tuple[ModuleCall, EarlyScope]"):
+        self._root = root
+        self._module = module
+        self._inputs = inputs
+        self._values: dict[tuple[str, str], Value | None] = {}  # None while it is being worked out
+
+    def function(self, name: str, range: Range) -> Function:
+        return ConstantScope({}, FunctionTable(self._root, pure=True)).function(name, range)
+
+    def resolve(self, reference: Reference) -> tuple[Value, int]:
+        step = reference.steps[0] if reference.steps else None
+        key = reference.root, step.name if isinstance(step, Attr) else ""
+        if key not in self._values:
+            self._values[key] = None
+            try:
+                self._values[key] = self._compute(*key, reference.range)
+            except BaseException:
+                del self._values[key]
+                raise
+        value = self._values[key]
+        if value is None:
+            raise error("Circular reference", f"{'.'.join(key)} depends on itself.", reference.range)
+        return value, 1
+
+    def _compute(self, root: str, name: str, range: Range) -> Value:
+        module = self._module
+        if root == "path" and name in ("module", "root"):
+            return module.directory if name == "module" else "."
+        if root == "local" and name in module.locals:
+            return evaluate(module.locals[name].expression, self)
+        if root == "var" and name in module.variables:
+            return self._variable(module.variables[name])
+        if root in ("var", "local"):
+            hint = did_you_mean(name, module.variables if root == "var" else module.locals)
+            raise error("Reference to undeclared value", f"This module has no {root}.{name}.{hint}", range)
+        detail = "A module's source and version can depend only on variables, local values, path.module and path.root."
+        raise error("Dynamic value in static context", detail, range)
+
+    def _given(self, name: str) -> Value | None:
+        if not isinstance(self._inputs, tuple):
+            return self._inputs.get(name)
+        call, caller = self._inputs
+        return evaluate(call.arguments[name], caller) if name in call.arguments else None
+
+    def _variable(self, variable: Variable) -> Value:
+        value = self._given(variable.name)
+        if value is None or (isinstance(value, Null) and not variable.nullable):
+            value = variable.default
+        if value is None:
+            detail = f'A module\'s source or version depends on "{variable.name}", so it needs a value already.'
+            raise error("No value for required variable", detail, variable.range)
+        try:
+            value = variable.type.convert(value)
+        except ConversionError as problem:
+            detail = f'The value of "{variable.name}" does not fit its type: {problem}.'
+            raise error("Invalid value for input variable", detail, variable.range) from None
+        return mark(value, frozenset([SENSITIVE] * variable.sensitive + [EPHEMERAL] * variable.ephemeral))
+
+    def settle(self, call: ModuleCall) -> ModuleCall:
+        """The call with its source and version as text."""
+        texts = {name: self._text(name, expression) for name, expression in call.early.items()}
+        call = structs.replace(call, **texts)
+        check_source(call)
+        return call
+
+    def _text(self, name: str, expression: Expression) -> str:
+        summary = f"Invalid module {name}"
+        try:
+            value = convert(evaluate(expression, self), STRING)
+        except ConversionError:
+            raise error(summary, "It must be a string.", expression.range) from None
+        except RecursionError:
+            raise error(summary, "It depends on too long a chain of local values.", expression.range) from None
+        if isinstance(value, Marked):
+            raise error(summary, "It cannot come from a sensitive or ephemeral value.", expression.range)
+        if isinstance(value, Null) and name == "version":
+            return ""
+        if not isinstance(value, str):
+            raise error(summary, "It must be a string that is known before planning.", expression.range)
+        return value

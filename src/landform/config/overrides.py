@@ -1,0 +1,46 @@
+"""Laying a block from an override file over the block that it names."""
+
+from msgspec import structs
+
+from landform.config.report import Report
+from landform.syntax.bodies import NativeBody, merge_bodies
+from landform.syntax.tree import Block, Body, TupleOf
+
+_CONDITIONS = {
+    "variable": {"validation": 0},
+    "output": {"precondition": 0},
+    "lifecycle": {"precondition": 0, "postcondition": 0},
+}
+_HAVE_LIFECYCLE = ("resource", "data", "ephemeral", "module")
+
+
+def override_block(base: Block, override: Block, report: Report) -> Block:
+    body = _without_refused(override, report)
+    merged = merge_bodies(base.body, body)
+    if base.type in _HAVE_LIFECYCLE:
+        # Unlike any other nested block, lifecycle is merged argument by argument.
+        old, new = (layer.partial((), {"lifecycle": 0})[0].blocks for layer in (base.body, body))
+        if new:
+            first = override_block(old[0], new[0], report) if old else new[0]
+            _without_refused(new[0], report)
+            merged = merge_bodies(merged, NativeBody(first.range, {}, [first, *old[1:], *new[1:]]))
+    return structs.replace(base, body=merged)
+
+
+def _without_refused(override: Block, report: Report) -> Body:
+    content, rest = override.body.partial((), _CONDITIONS.get(override.type, {}))
+    for block in content.blocks:
+        report.error(f"Can't override {block.type} blocks", "Put it in the original block.", block.range)
+    # An empty list overrides nothing.
+    name = "ignore_changes" if override.type == "lifecycle" else "depends_on"
+    content, others = rest.partial((name,), {})
+    if name not in content.attributes:
+        return rest
+    expression = content.attributes[name].expression
+    if isinstance(expression, TupleOf) and not expression.items:
+        return others
+    if name == "depends_on":
+        report.error(
+            "Unsupported override", "depends_on cannot be overridden. Set it in the original.", expression.range
+        )
+    return rest
