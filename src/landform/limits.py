@@ -10,3 +10,7 @@ MAX_INSTANCES = 1_000_000  # resource and module instances in one run
 MAX_RESULT_CHARACTERS = 256 * 1024 * 1024  # a string that a function pads, expands, decompresses or reads
 MAX_RESULT_ELEMENTS = 5_000_000  # a collection that a function multiplies out
 MAX_TEMPLATE_DEPTH = 1024  # templates that render templates
+MAX_PACKAGE_BYTES = 4 * 1024 * 1024 * 1024  # one download, and one provider once unpacked
+MAX_MODULE_BYTES = 1024 * 1024 * 1024  # one module archive once unpacked
+MAX_ARCHIVE_ENTRIES = 100_000
+MAX_REGISTRY_REPLY_BYTES = 64 * 1024 * 1024  # one listing, list of checksums or signature
