@@ -40,7 +40,7 @@ def diff_block(before: Value | None, after: Value | None, block: Block, forcing:
     if isinstance(before, Marked) or isinstance(after, Marked):
         return diff_secret(before, after, forcing, is_block=True)
     if isinstance(after, Unknown):
-        return becomes_unknown(before and diff_block(before, None, block), forcing)
+        return becomes_unknown(None if before is None else diff_block(before, None, block), forcing)
     attributes = _diff_attributes(before, after, block, forcing, _unless_blank)
     old, new = entries_of(before), entries_of(after)
     groups = []

@@ -64,7 +64,7 @@ class HumanView:
             self._out.start()
 
     def diagnostics(self, diagnostics: Iterable[Diagnostic]) -> None:
-        errors = []
+        errors: list[Diagnostic] = []
         for diagnostic in diagnostics:
             (errors if diagnostic.is_error else self._warnings).append(diagnostic)
         if errors:
