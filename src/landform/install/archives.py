@@ -1,0 +1,143 @@
+"""Unpacking zip and tar files without writing outside the folder or past the limits."""
+
+import os
+import stat
+from collections.abc import Iterator
+from pathlib import Path, PurePosixPath
+from typing import IO, NamedTuple
+
+from landform.addresses import quote
+from landform.diagnostics import error
+from landform.limits import MAX_ARCHIVE_ENTRIES, MAX_MODULE_BYTES, MAX_PACKAGE_BYTES
+
+FORMATS = ("zip", "tar.gz", "tgz", "tar.bz2", "tbz2", "tar.tbz2", "tar.xz", "txz", "tar")
+_MAX_LINK_BYTES = 4096
+_MAX_PATH_DEPTH = 128
+
+
+class _Entry(NamedTuple):
+    name: str
+    content: IO[bytes] | None = None  # with neither this nor `link`, a directory
+    size: int = 0
+    mode: int = 0
+    link: str | None = None
+
+
+class _Refused(Exception):
+    pass
+
+
+def extract_provider(archive: Path, target: Path, name: str) -> None:
+    """As in the peers, a link in a provider's zip becomes a plain file, so that `h1:` comes out the same."""
+    _extract(_zip_entries(archive, links=False), target, name, MAX_PACKAGE_BYTES)
+
+
+def extract_module(archive: Path, format: str, target: Path, name: str) -> None:
+    entries = _zip_entries(archive, links=True) if format == "zip" else _tar_entries(archive)
+    _extract(entries, target, name, MAX_MODULE_BYTES)
+
+
+def _extract(entries: Iterator[_Entry], target: Path, name: str, limit: int) -> None:
+    import lzma
+    import tarfile
+    import zipfile
+    import zlib
+
+    target.mkdir()
+    try:
+        _write(entries, target, limit)
+    except _Refused as refusal:
+        raise error("Unsafe archive", f"The archive of {name} was refused: {refusal}.") from None
+    except (
+        zipfile.BadZipFile,
+        tarfile.TarError,
+        zlib.error,
+        lzma.LZMAError,
+        EOFError,
+        RuntimeError,
+        ValueError,
+    ) as bad:
+        raise error("Damaged archive", f"The archive of {name} cannot be read: {bad}.") from None
+
+
+def _write(entries: Iterator[_Entry], target: Path, limit: int) -> None:
+    import shutil
+
+    links = {}
+    total = 0
+    for count, entry in enumerate(entries, 1):
+        # Both libraries read no more than an entry's declared size.
+        total += entry.size
+        if total > limit:
+            raise _Refused(f"it expands past the limit of {limit >> 20} MiB")
+        if count > MAX_ARCHIVE_ENTRIES:
+            raise _Refused(f"it has more than {MAX_ARCHIVE_ENTRIES} entries")
+        path = target / _inside(entry.name)
+        is_directory = entry.content is None and entry.link is None
+        (path if is_directory else path.parent).mkdir(parents=True, exist_ok=True)
+        if entry.link is not None:
+            links[path] = entry
+        elif entry.content is not None:
+            with entry.content, path.open("wb") as file:
+                shutil.copyfileobj(entry.content, file, 1 << 20)
+            path.chmod(0o755 if entry.mode & 0o111 else 0o644)
+    _make_links(links, target)
+
+
+def _make_links(links: dict[Path, _Entry], target: Path) -> None:
+    """Links come last, when every directory exists, so that nothing is ever written through one."""
+    for path, entry in links.items():
+        if os.path.lexists(path):
+            raise _Refused(f"{quote(entry.name)} is both a link and something else")
+        path.symlink_to(entry.link or ".")
+    for path, entry in links.items():
+        if not Path(os.path.realpath(path)).is_relative_to(target.resolve()) or _climbs_out(entry):
+            raise _Refused(f"the link {quote(entry.name)} leads outside its folder")
+
+
+def _climbs_out(entry: _Entry) -> bool:
+    # A link that leaves and comes back by the folder's name would lead elsewhere once the folder is renamed.
+    destination = os.path.normpath(os.path.join(os.path.dirname(entry.name), entry.link or ""))
+    return os.path.isabs(destination) or destination.split("/")[0] == ".."
+
+
+def _inside(name: str) -> PurePosixPath:
+    path = PurePosixPath(name.replace("\\", "/"))
+    if path.is_absolute() or ".." in path.parts:
+        raise _Refused(f"{quote(name)} leads outside its folder")
+    if len(path.parts) > _MAX_PATH_DEPTH:
+        raise _Refused(f"it nests folders more than {_MAX_PATH_DEPTH} deep")
+    return path
+
+
+def _zip_entries(archive: Path, links: bool) -> Iterator[_Entry]:
+    import zipfile
+
+    with zipfile.ZipFile(archive) as opened:
+        for info in opened.infolist():
+            mode = info.external_attr >> 16
+            if info.is_dir():
+                yield _Entry(info.filename)
+            elif links and stat.S_ISLNK(mode):
+                with opened.open(info) as content:
+                    yield _Entry(info.filename, link=os.fsdecode(content.read(_MAX_LINK_BYTES)))
+            else:
+                yield _Entry(info.filename, opened.open(info), info.file_size, mode)
+
+
+def _tar_entries(archive: Path) -> Iterator[_Entry]:
+    import tarfile
+
+    with tarfile.open(archive) as opened:
+        for info in opened:
+            if info.isdir():
+                yield _Entry(info.name)
+            elif info.issym():
+                yield _Entry(info.name, link=info.linkname)
+            elif info.islnk():
+                relative = os.path.relpath(f"/{_inside(info.linkname)}", f"/{_inside(info.name).parent}")
+                yield _Entry(info.name, link=relative)
+            elif info.isfile():
+                yield _Entry(info.name, opened.extractfile(info), info.size, info.mode)
+            else:
+                raise _Refused(f"{quote(info.name)} is a device or a pipe")

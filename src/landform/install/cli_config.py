@@ -1,0 +1,187 @@
+"""The user's CLI configuration: where providers come from, and the tokens for registries."""
+
+import os
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from msgspec import Struct, field
+
+from landform.addresses import Provider
+from landform.diagnostics import Diagnostic, Error, did_you_mean, error, warning
+from landform.install.cli_config_syntax import Items, Setting, parse_settings
+from landform.install.hosts import PUBLIC_HOSTS, normalize_host
+from landform.syntax.parse import read_source
+
+# Each method, with the argument that says where it looks.
+_METHODS = {"direct": "", "filesystem_mirror": "path", "network_mirror": "url", "oci_mirror": "repository_template"}
+
+
+class Pattern(Struct, frozen=True):
+    """`[HOST/]NAMESPACE/TYPE`, where any part may be `*`."""
+
+    hosts: tuple[str, ...]
+    namespace: str
+    type: str
+
+    def matches(self, provider: Provider) -> bool:
+        return (
+            (provider.host in self.hosts or "*" in self.hosts)
+            and self.namespace in ("*", provider.namespace)
+            and self.type in ("*", provider.type)
+        )
+
+
+class Method(Struct, frozen=True):
+    kind: str
+    location: str = ""
+    include: tuple[Pattern, ...] = ()
+    exclude: tuple[Pattern, ...] = ()
+
+    def serves(self, names: tuple[Provider, ...]) -> bool:
+        """Whether this method is for the provider that goes by all these names."""
+
+        def named_by(patterns: tuple[Pattern, ...]) -> bool:
+            return any(pattern.matches(name) for pattern in patterns for name in names)
+
+        return (not self.include or named_by(self.include)) and not named_by(self.exclude)
+
+
+class CliConfig(Struct):
+    methods: list[Method] | None = None  # None without a provider_installation block
+    dev_overrides: list[tuple[Pattern, str]] = field(default_factory=list)
+    plugin_cache_dir: str = ""
+    tokens: dict[str, str] = field(default_factory=dict)
+    credentials_helper: list[str] = field(default_factory=list)  # its name, then its arguments
+    services: dict[str, dict[str, str]] = field(default_factory=dict)  # by host, in place of discovery
+    warnings: list[Diagnostic] = field(default_factory=list)
+
+    def override_for(self, names: tuple[Provider, ...]) -> str | None:
+        return next((path for pattern, path in self.dev_overrides if any(map(pattern.matches, names))), None)
+
+    def __repr__(self) -> str:
+        return "CliConfig(...)"  # it holds tokens
+
+
+def load_cli_config() -> CliConfig:
+    config = CliConfig()
+    chosen = os.environ.get("TF_CLI_CONFIG_FILE") or os.environ.get("TERRAFORM_CONFIG")
+    if chosen and not os.path.exists(chosen):
+        detail = f"TF_CLI_CONFIG_FILE names {chosen}, which does not exist, so the default settings apply."
+        config.warnings.append(warning("Unable to open CLI configuration file", detail))
+        paths = []
+    else:
+        paths = [Path(chosen)] if chosen else _default_files()
+    for path in paths:
+        _Reader(config, str(path)).read(parse_settings(read_source(path, str(path))))
+    config.plugin_cache_dir = os.environ.get("TF_PLUGIN_CACHE_DIR") or config.plugin_cache_dir
+    return config
+
+
+def _home() -> Path:
+    return Path(os.path.expanduser("~"))
+
+
+def _default_files() -> list[Path]:
+    mains, folders = [_home() / ".tofurc", _home() / ".terraformrc"], [_home() / ".terraform.d"]
+    if xdg := os.environ.get("XDG_CONFIG_HOME"):
+        mains.append(Path(xdg, "opentofu", "tofurc"))
+        folders.append(Path(xdg, "opentofu"))
+    extras = [path for folder in folders for path in sorted([*folder.glob("*.tfrc"), *folder.glob("*.tfrc.json")])]
+    return [path for path in mains if os.path.isfile(path)][:1] + extras
+
+
+def user_plugin_directories() -> list[Path]:
+    """The folders outside the project that are searched when there is no provider_installation block."""
+    data_home = os.environ.get("XDG_DATA_HOME") or str(_home() / ".local" / "share")
+    shared = (os.environ.get("XDG_DATA_DIRS") or "/usr/local/share:/usr/share").split(os.pathsep)
+    folders = [Path(base, tool) for base in (data_home, *shared) if base for tool in ("terraform", "opentofu")]
+    if sys.platform == "darwin":
+        folders += [base / "Library/Application Support/io.terraform" for base in (_home(), Path("/"))]
+    return [folder / "plugins" for folder in (_home() / ".terraform.d", *folders)]
+
+
+class _Reader:
+    """Adds one file's settings to a CliConfig. As in the peers, other top-level settings are passed over."""
+
+    def __init__(self, config: CliConfig, name: str) -> None:
+        self._config = config
+        self._name = name
+
+    def read(self, items: Items) -> None:
+        config = self._config
+        for name, value in items.pairs:
+            if name == "provider_installation":
+                self._installation(value)
+            elif name == "plugin_cache_dir":
+                config.plugin_cache_dir = os.path.expandvars(self._text(value, name))
+            elif name == "credentials":
+                for host, body in self._pairs(value, name):
+                    config.tokens[self._host(host)] = self._text(self._get(body, "token", ""), "token")
+            elif name == "credentials_helper":
+                for helper, body in self._pairs(value, name):
+                    config.credentials_helper = [helper, *self._texts(self._get(body, "args", []), "args")]
+            elif name == "host":
+                for host, body in self._pairs(value, name):
+                    services = self._pairs(self._get(body, "services", []), "services")
+                    config.services[self._host(host)] = {key: url for key, url in services if isinstance(url, str)}
+
+    def _installation(self, value: Setting) -> None:
+        if self._config.methods is not None:
+            raise self._invalid("There can be only one provider_installation block in all the files.")
+        self._config.methods = []
+        for kind, body in self._pairs(value, "provider_installation"):
+            if kind == "dev_overrides":
+                for source, path in self._pairs(body, kind):
+                    self._config.dev_overrides.append((self._pattern(source), self._text(path, source)))
+            elif kind in _METHODS:
+                bodies = body if isinstance(body, list) else [body]
+                self._config.methods += [self._method(kind, each) for each in bodies]
+            else:
+                hint = did_you_mean(kind, [*_METHODS, "dev_overrides"])
+                raise self._invalid(f'"{kind}" is not a provider installation method.{hint}')
+
+    def _method(self, kind: str, body: Setting) -> Method:
+        argument = _METHODS[kind]
+        location = self._text(self._get(body, argument, ""), argument)
+        if argument and not location:
+            raise self._invalid(f'A {kind} block needs a "{argument}" argument.')
+        include, exclude = (
+            tuple(map(self._pattern, self._texts(self._get(body, name, []), name))) for name in ("include", "exclude")
+        )
+        return Method(kind, location, include, exclude)
+
+    def _pattern(self, text: str) -> Pattern:
+        parts = text.strip().lower().split("/")
+        if len(parts) not in (2, 3) or not all(part == "*" or (part and "*" not in part) for part in parts):
+            raise self._invalid(f'"{text}" is not of the form [HOST/]NAMESPACE/TYPE, where * stands for a whole part.')
+        hosts = PUBLIC_HOSTS if len(parts) == 2 else ("*" if parts[0] == "*" else self._host(parts[0]),)
+        return Pattern(hosts, *parts[-2:])
+
+    def _host(self, text: str) -> str:
+        try:
+            return normalize_host(text)
+        except ValueError:
+            raise self._invalid(f'"{text}" is not a host name.') from None
+
+    def _pairs(self, value: Setting, name: str) -> Iterator[tuple[str, Setting]]:
+        for block in value if isinstance(value, list) else [value]:
+            if not isinstance(block, Items):
+                raise self._invalid(f'Expected a block at "{name}".')
+            yield from block.pairs
+
+    def _get(self, body: Setting, name: str, default: Setting) -> Setting:
+        return dict(self._pairs(body, name)).get(name, default)
+
+    def _text(self, value: Setting, name: str) -> str:
+        if not isinstance(value, str) or "\0" in value:
+            raise self._invalid(f'"{name}" must be a string.')
+        return value
+
+    def _texts(self, value: Setting, name: str) -> list[str]:
+        if not isinstance(value, list):
+            raise self._invalid(f'"{name}" must be a list of strings.')
+        return [self._text(item, name) for item in value]
+
+    def _invalid(self, problem: str) -> Error:
+        return error("Invalid CLI configuration", f"{self._name}: {problem}")

@@ -1,0 +1,170 @@
+"""Fetching a module's package from git, over HTTP, or from an absolute path."""
+
+import hashlib
+import os
+from pathlib import Path
+from urllib.parse import SplitResult, unquote, urlsplit
+
+from landform.diagnostics import Error, error
+from landform.install.archives import FORMATS, extract_module
+from landform.install.git import clone
+from landform.install.module_sources import RemoteSource, join_subdirectories, parse_module_source
+from landform.install.web import Credential, Reply, Web, redact
+
+_MAX_FORWARDS = 10
+_CHECKSUMS = {32: "md5", 40: "sha1", 64: "sha256", 128: "sha512"}  # by the length in hex
+_WEB_GETTERS = ("http", "https", "archive")  # the last is a registry's own, which needs no file extension
+
+
+def download_package(
+    source: RemoteSource, target: Path, scratch: Path, web: Web, credential: Credential | None = None
+) -> str:
+    """Create `target`. Returns the subdirectory to start from, where a server pointed into another package."""
+    inner = ""
+    for _ in range(_MAX_FORWARDS):
+        url = _split(source)
+        getter = source.getter or url.scheme
+        if getter == "git":
+            clone(source.url, target, scratch)
+        elif getter == "file":
+            _from_disk(source, url, target)
+        elif getter not in _WEB_GETTERS:
+            detail = f"landform cannot fetch {getter}:: sources. Use a registry, git, an HTTP archive or a local path."
+            raise error("Unsupported module source", detail)
+        elif getter == "archive" or _format(url):
+            _from_web(source, url, target, scratch, web, credential)
+        else:
+            source = _follow(url, web)
+            inner = join_subdirectories(source.subdirectory, inner)
+            continue
+        return inner
+    raise _failed(source, f"Servers pointed to one another more than {_MAX_FORWARDS} times.")
+
+
+def find_subdirectory(package: Path, inner: str, source: RemoteSource) -> Path:
+    """The module's place within its package. The path may have wildcards if exactly one directory matches."""
+    pattern = join_subdirectories(inner, source.subdirectory)
+    if not pattern:
+        return Path()
+    exact = package / pattern
+    matches = (
+        [exact] if exact.is_dir() else [path for path in package.glob(pattern.replace("**", "*")) if path.is_dir()]
+    )
+    if len(matches) != 1:
+        raise _failed(
+            source, f'The package has {"several directories like" if matches else "no directory"} "{pattern}".'
+        )
+    if not matches[0].resolve().is_relative_to(package.resolve()):
+        raise _failed(source, f'"{pattern}" is a link that leads outside the package.')
+    return matches[0].relative_to(package)
+
+
+def forwarded_source(reply: Reply, location: str) -> RemoteSource:
+    """Where a server says that a module is."""
+    location = location.strip()
+    if location.startswith(("/", "./", "../")):
+        path, mark, query = location.partition("?")
+        package, slashes, subdirectory = path[1:].partition("//")
+        location = reply.resolve(path[0] + package) + slashes + subdirectory + mark + query
+    try:
+        source = parse_module_source(location)
+    except ValueError as problem:
+        reason = f'"{redact(location)}" cannot be used: {problem}' if location else "it names none"
+    else:
+        if isinstance(source, RemoteSource) and not source.url.lower().startswith("file:"):
+            return source
+        reason = "a server may not point to a registry or to this machine's files"
+    raise error("Invalid module location", f"{redact(reply.url)} should say where the module is, but {reason}.")
+
+
+def _split(source: RemoteSource) -> SplitResult:
+    try:
+        return urlsplit(source.url)
+    except ValueError:
+        raise _failed(source, "This is not a valid URL.") from None
+
+
+def _parameter(url: SplitResult, name: str) -> str:
+    return next((unquote(part.partition("=")[2]) for part in url.query.split("&") if part.startswith(f"{name}=")), "")
+
+
+def _format(url: SplitResult) -> str:
+    return _parameter(url, "archive") or next((each for each in FORMATS if url.path.endswith(f".{each}")), "")
+
+
+def _from_disk(source: RemoteSource, url: SplitResult, target: Path) -> None:
+    path = Path(unquote(url.path))
+    if os.path.isdir(path):
+        target.symlink_to(path, target_is_directory=True)
+    elif os.path.isfile(path) and _format(url):
+        _unpack(source, url, path, target)
+    else:
+        raise _failed(source, "There is no such directory or archive.")
+
+
+def _from_web(
+    source: RemoteSource, url: SplitResult, target: Path, scratch: Path, web: Web, credential: Credential | None
+) -> None:
+    # The other parameters stay exactly as they are: a signed URL breaks if it is encoded again.
+    query = "&".join(part for part in url.query.split("&") if not part.startswith(("archive=", "checksum=")))
+    archive = scratch / "archive"
+    web.download(url._replace(query=query).geturl(), archive, credential=credential or _netrc_credential(url))
+    _unpack(source, url, archive, target)
+
+
+def _unpack(source: RemoteSource, url: SplitResult, archive: Path, target: Path) -> None:
+    import zipfile
+
+    if stated := _parameter(url, "checksum"):
+        named, _, digest = stated.lower().rpartition(":")
+        algorithm = _CHECKSUMS.get(len(digest))
+        if algorithm is None or named not in ("", algorithm):
+            raise _failed(source, f"The checksum must be KIND:HEX, with KIND one of {', '.join(_CHECKSUMS.values())}.")
+        with archive.open("rb") as file:
+            if hashlib.file_digest(file, algorithm).hexdigest() != digest:
+                raise _failed(source, "The archive does not have the checksum that the source states.")
+    format = _format(url) or ("zip" if zipfile.is_zipfile(archive) else "tar")
+    if format not in FORMATS:
+        raise _failed(source, f'"{format}" is not one of the archive formats {", ".join(FORMATS)}.')
+    extract_module(archive, format, target, redact(source.url))
+
+
+def _follow(url: SplitResult, web: Web) -> RemoteSource:
+    """A URL that is not an archive answers with the real source, in a header or a meta tag."""
+    query = "&".join(filter(None, (url.query, "terraform-get=1")))
+    reply = web.get(url._replace(query=query).geturl(), _netrc_credential(url)).checked()
+    return forwarded_source(reply, reply.headers.get("x-terraform-get") or _meta_tag(reply.body))
+
+
+def _meta_tag(page: bytes) -> str:
+    from html.parser import HTMLParser
+
+    found = []
+
+    class Finder(HTMLParser):
+        def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+            if tag == "meta" and ("name", "terraform-get") in attrs:
+                found.append(dict(attrs).get("content") or "")
+
+    Finder().feed(page.decode(errors="replace"))
+    return found[0] if found else ""
+
+
+def _netrc_credential(url: SplitResult) -> Credential | None:
+    import base64
+    import netrc
+
+    path = os.environ.get("NETRC") or os.path.expanduser("~/.netrc")
+    if url.username or not os.path.isfile(path):
+        return None
+    try:
+        hosts = netrc.netrc(path).hosts
+    except (netrc.NetrcParseError, ValueError):
+        raise error("Invalid netrc file", f"{path} cannot be parsed.") from None
+    if not (entry := hosts.get(url.netloc) or hosts.get(url.hostname or "")):
+        return None
+    return Credential(url.geturl(), "Basic " + base64.b64encode(f"{entry[0]}:{entry[2]}".encode()).decode())
+
+
+def _failed(source: RemoteSource, problem: str) -> Error:
+    return error("Failed to download module", f"{redact(str(source))}: {problem}")

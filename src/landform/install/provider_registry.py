@@ -1,0 +1,132 @@
+"""The provider registry protocol. A package counts only if a signed list of checksums names it."""
+
+import os
+import re
+
+from msgspec import Struct
+
+from landform.addresses import OPENTOFU_REGISTRY, Provider
+from landform.config.versions import Version
+from landform.diagnostics import Diagnostic, Error, error, warning
+from landform.install.packages import Package, valid_versions
+from landform.install.services import Services
+from landform.install.web import Reply
+
+_PROTOCOLS = ("5", "6")
+
+
+class _Release(Struct):
+    version: str
+
+
+class _Listing(Struct):
+    versions: list[_Release] | None = None
+    warnings: list[str] | None = None
+
+
+class _Key(Struct):
+    ascii_armor: str
+
+
+class _Keys(Struct):
+    gpg_public_keys: list[_Key] | None = None
+
+
+class _Download(Struct):
+    os: str
+    arch: str
+    filename: str
+    download_url: str
+    shasum: str
+    shasums_url: str
+    shasums_signature_url: str = ""
+    protocols: list[str] | None = None
+    signing_keys: _Keys | None = None
+
+
+class ProviderRegistry:
+    """Asks the registry of a provider's first name only."""
+
+    def __init__(self, services: Services) -> None:
+        self._services = services
+        self._last_host = "the provider's registry"
+
+    def versions(self, names: tuple[Provider, ...]) -> list[Version]:
+        reply = self._get(names[0], "versions")
+        if reply.status == 404:
+            return []
+        listing = reply.json(_Listing)
+        for text in listing.warnings or ():
+            self._services.warnings.append(warning("Warning from the registry", f"{names[0]}: {text}"))
+        return list(valid_versions(release.version for release in listing.versions or ()))
+
+    def package(self, names: tuple[Provider, ...], version: Version, platform: str) -> Package | None:
+        provider = names[0]
+        reply = self._get(provider, f"{version}/download/{platform.replace('_', '/')}")
+        if reply.status == 404:
+            return None
+        download = reply.json(_Download)
+        name = f"{provider} {version}"
+        _check_fit(name, download, platform)
+        listing = self._services.web.get(reply.resolve(download.shasums_url)).checked().body
+        trust, warnings = self._authenticate(provider, name, reply, download, listing)
+        sums = _parse_sums(listing)
+        if sums.get(download.filename) != download.shasum.lower():
+            raise _unverified(name, f"its signed checksums do not list {download.filename} as the registry states it")
+        expected = frozenset([f"zh:{download.shasum.lower()}"])
+        signed = frozenset(f"zh:{each}" for each in sums.values())
+        url = reply.resolve(download.download_url)
+        return Package(provider, version, platform, url, expected, signed, trust, warnings)
+
+    def _authenticate(
+        self, provider: Provider, name: str, reply: Reply, download: _Download, listing: bytes
+    ) -> tuple[str, tuple[Diagnostic, ...]]:
+        from landform.install.signatures import find_signer
+
+        keys = [key.ascii_armor for key in (download.signing_keys or _Keys()).gpg_public_keys or ()]
+        if not keys:
+            # OpenTofu's registry lists many providers whose authors never gave it a key.
+            if provider.host != OPENTOFU_REGISTRY or _enforced("VALIDATION"):
+                raise _unverified(name, "the registry lists no signing key for it")
+            return "unsigned: the registry has no key for it", ()
+        signature = self._services.web.get(reply.resolve(download.shasums_signature_url)).checked().body
+        signer = find_signer(listing, signature, keys)
+        if signer is None:
+            raise _unverified(name, "its checksums are not signed by any valid key that the registry lists")
+        trust = f"signed, key ID {signer.key_id}"
+        if not signer.expired:
+            return trust, ()
+        if _enforced("EXPIRATION"):
+            raise _unverified(name, f"its signing key {signer.key_id} has expired")
+        return trust, (warning("Provider signing key has expired", f"{name} is signed by key {signer.key_id}."),)
+
+    def _get(self, provider: Provider, path: str) -> Reply:
+        self._last_host = provider.host
+        return self._services.get(provider.host, "providers.v1", f"{provider.namespace}/{provider.type}/{path}")
+
+    def __str__(self) -> str:
+        return self._last_host
+
+
+def _check_fit(name: str, download: _Download, platform: str) -> None:
+    if f"{download.os}_{download.arch}" != platform:
+        raise _unverified(name, f"the registry offered a package for another platform than {platform}")
+    if download.protocols and not any(each.partition(".")[0] in _PROTOCOLS for each in download.protocols):
+        raise error(
+            "Incompatible provider version",
+            f"{name} speaks plugin protocol {', '.join(download.protocols)}, and landform speaks "
+            f"{' and '.join(_PROTOCOLS)}. Constrain it to another version.",
+        )
+
+
+def _parse_sums(listing: bytes) -> dict[str, str]:
+    lines = re.findall(r"^([0-9a-fA-F]{64})[ \t]+\*?(\S+)", listing.decode(errors="replace"), re.MULTILINE)
+    return {filename: checksum.lower() for checksum, filename in lines}
+
+
+def _enforced(check: str) -> bool:
+    return os.environ.get(f"OPENTOFU_ENFORCE_GPG_{check}", "").strip().lower() == "true"
+
+
+def _unverified(name: str, reason: str) -> Error:
+    return error("Provider package failed verification", f"{name} was not installed: {reason}.")
