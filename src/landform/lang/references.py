@@ -1,0 +1,118 @@
+"""What an expression or a body refers to, found without evaluating it."""
+
+from collections.abc import Iterator
+
+from landform.syntax import tree
+from landform.syntax.static import as_keyword, is_json_string
+from landform.syntax.tree import Body, Call, Expression, Reference
+
+_Scoped = tuple[Expression, frozenset[str]]  # with the names that loops around it have bound
+_NO_NAMES: frozenset[str] = frozenset()
+
+
+def references(expression: Expression) -> list[Reference]:
+    return _search([(expression, _NO_NAMES)])[0]
+
+
+def body_references(body: Body) -> list[Reference]:
+    return _search(list(_expressions(body, _NO_NAMES)))[0]
+
+
+def provider_calls(expression: Expression) -> list[Call]:
+    return _search([(expression, _NO_NAMES)])[1]
+
+
+def body_provider_calls(body: Body) -> list[Call]:
+    return _search(list(_expressions(body, _NO_NAMES)))[1]
+
+
+def _search(roots: list[_Scoped]) -> tuple[list[Reference], list[Call]]:
+    """Free references and provider calls, in source order."""
+    found: list[Reference] = []
+    calls: list[Call] = []
+    pending = roots[::-1]
+    while pending:
+        node, bound = pending.pop()
+        if isinstance(node, Reference):
+            if node.root not in bound:
+                found.append(node)
+        elif isinstance(node, tree.For):
+            inner = bound | {node.value_name, node.key_name or node.value_name}
+            pending += [(part, inner) for part in (node.condition, node.value, node.key) if part is not None]
+            pending.append((node.collection, bound))
+        elif isinstance(node, tree.ObjectOf):
+            for key, item in reversed(node.items):
+                pending += _json_dynamic(item, bound)[::-1] if _is_json_dynamic(key) else [(item, bound)]
+                if not isinstance(key, tree.Literal):
+                    pending.append((key, bound))
+        elif not isinstance(node, tree.Literal):
+            if isinstance(node, Call) and node.name.startswith("provider::"):
+                calls.append(node)
+            pending += [(child, bound) for child in reversed(_children(node))]
+    return found, calls
+
+
+def _children(node: Expression) -> tuple[Expression, ...]:
+    match node:
+        case Call():
+            return node.arguments
+        case tree.Template():
+            return node.parts
+        case tree.TupleOf():
+            return node.items
+        case tree.Binary():
+            return node.left, node.right
+        case tree.Conditional():
+            return node.condition, node.if_true, node.if_false
+        case tree.Subscript():
+            return node.source, node.key
+        case tree.Traverse():
+            return (node.source,)
+        case tree.Splat():
+            return node.source, node.each
+        case tree.Parentheses() | tree.TemplateWrap():
+            return (node.inner,)
+        case tree.Unary():
+            return (node.operand,)
+        case tree.TemplateJoin():
+            return (node.loop,)
+    return ()
+
+
+def _expressions(body: Body, bound: frozenset[str]) -> Iterator[_Scoped]:
+    content = body.guess()
+    for attribute in content.attributes.values():
+        yield attribute.expression, bound
+    for block in content.blocks:
+        if block.type != "dynamic" or not block.labels:
+            yield from _expressions(block.body, bound)
+            continue
+        header, _ = block.body.partial(("for_each", "iterator", "labels"), {"content": 0})
+        iterator = header.attributes.get("iterator")
+        inner = bound | {(iterator and as_keyword(iterator.expression)) or block.labels[0]}
+        for name, names in (("for_each", bound), ("labels", inner)):
+            if name in header.attributes:
+                yield header.attributes[name].expression, names
+        for template in header.blocks:
+            yield from _expressions(template.body, inner)
+
+
+def _is_json_dynamic(key: Expression) -> bool:
+    return isinstance(key, tree.Literal) and key.value == "dynamic" and is_json_string(key)
+
+
+def _json_dynamic(node: Expression, bound: frozenset[str], label: str | None = None) -> list[_Scoped]:
+    """Without a schema a nested JSON block reads as an object, so the dynamic blocks in it are found by shape."""
+    if isinstance(node, tree.TupleOf):
+        return [part for item in node.items for part in _json_dynamic(item, bound, label)]
+    if not isinstance(node, tree.ObjectOf):
+        return [(node, bound)]
+    fields = {key.value: item for key, item in node.items if isinstance(key, tree.Literal) and type(key.value) is str}
+    if len(fields) < len(node.items):
+        return [(node, bound)]
+    if label is None:
+        return [part for name, item in fields.items() for part in _json_dynamic(item, bound, name)]
+    if not {"for_each", "content"} <= fields.keys():
+        return [(node, bound)]
+    inner = bound | {("iterator" in fields and as_keyword(fields["iterator"])) or label}
+    return [(item, bound if name == "for_each" else inner) for name, item in fields.items()]
