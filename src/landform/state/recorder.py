@@ -1,6 +1,6 @@
 """What an apply needs from persistence."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Protocol
 
 from landform.addresses import ObjectKey
@@ -14,8 +14,11 @@ class Recorder(Protocol):
     def state(self) -> State:
         """The state with every record so far. Change it only through the methods here."""
 
-    async def replace(self, state: State) -> None:
-        """Adopt a whole new state, keeping our lineage and serial, and write it out if it differs."""
+    async def replace(self, state: State, refreshed: Collection[ObjectKey] = ()) -> None:
+        """Adopt a whole new state, keeping our lineage and serial, and record it if it differs.
+
+        `refreshed` names objects that their providers have just read, which settles interrupted updates and deletes.
+        """
 
     async def begin(self, key: ObjectKey, action: str) -> None:
         """Note that a provider is about to be asked to create, update or delete an object."""

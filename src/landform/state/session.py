@@ -82,7 +82,7 @@ class StateSession:
             await self._finish(self._keeper.abandon)
             raise
         self._state, self._earlier = found.state, list(found.unsettled)
-        self._next_id = max((intent.id for intent in found.unsettled), default=0) + 1
+        self._next_id = found.last_id + 1
         self.warnings += [*self._keeper.warnings, *found.warnings, *describe_unsettled(found.unsettled)]
         self._backend_up.set()
         return self
@@ -130,7 +130,6 @@ class StateSession:
         await self._commit(changed, settled)
 
     async def replace(self, state: State, refreshed: Collection[ObjectKey] = ()) -> None:
-        """`refreshed` names the objects that their providers have just read, which settles updates and deletes."""
         old, new = self._state.objects, dict(state.objects)
         changed: dict[ObjectKey, StoredObject | None] = {key: None for key in old if key not in new}
         changed.update({key: stored for key, stored in new.items() if not same_object(old.get(key), stored)})
@@ -205,7 +204,7 @@ class StateSession:
         pause = SNAPSHOT_SECONDS
         while self._backend_failure is None:
             await asyncio.sleep(pause)
-            if not self._keeper.is_saved(self._state):
+            if self._keeper.needs_saving(self._state):
                 pause = max(SNAPSHOT_SECONDS, await self._snapshot() / SNAPSHOT_SHARE)
 
     async def _snapshot(self) -> float:

@@ -57,7 +57,7 @@ class Store(ABC):
 
 class Backend(ABC):
     # Settings whose values must stay out of messages, logs and saved plans.
-    secret_settings: ClassVar[frozenset[str]] = frozenset()
+    secret_settings: frozenset[str] = frozenset()
 
     @abstractmethod
     def workspaces(self) -> list[str]:

@@ -1,0 +1,158 @@
+"""State files: format 4 is read and written, and format 3 is read."""
+
+import codecs
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Meta, Raw, Struct
+
+from landform import limits
+from landform.addresses import (
+    InstanceAddress,
+    ModuleAddress,
+    ObjectKey,
+    Resource,
+    format_module,
+    key_order,
+    module_order,
+)
+from landform.diagnostics import Error, error
+from landform.state import wire
+from landform.state.lock_info import printable
+from landform.state.model import State, StoredObject
+from landform.version import COMPATIBILITY_LEVEL
+
+_DEPOSED_KEY_LENGTH = 8
+_UNTOUCHED = "It has been left as it is."
+
+
+class _Header(Struct):
+    version: int | None = None
+    encrypted_data: Raw = wire.ABSENT
+
+
+class _Resource(Struct, kw_only=True, omit_defaults=True, gc=False):
+    module: str = ""
+    mode: Literal["managed", "data"]
+    type: str
+    name: str
+    provider: str = ""
+    instances: list[wire.Instance] | None = None
+
+
+class _File(Struct):
+    version: int
+    terraform_version: str = ""
+    serial: Annotated[int, Meta(ge=0)] = 0
+    lineage: str = ""
+    outputs: dict[str, wire.Output] | None = None
+    resources: list[_Resource] | None = None
+    check_results: list[wire.Check] | None = None
+
+
+def decode_state(data: bytes, name: str) -> State:
+    """`name` says in errors where the bytes came from. Only no bytes at all make an empty state."""
+    if not data:
+        return State()
+    check_state_size(len(data), name)
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        raise _refusal("Unreadable state", f"{name} is UTF-16, as PowerShell's > writes it. Save it as UTF-8.")
+    try:
+        data.decode()
+        # Compacting once makes stored attributes equal, byte for byte, to freshly encoded ones.
+        return _decode(msgspec.json.format(data.removeprefix(codecs.BOM_UTF8), indent=-1), name)
+    except UnicodeError:
+        problem = "it is not UTF-8 text"
+    except RecursionError:
+        problem = "it is nested too deeply"
+    except (msgspec.DecodeError, ValueError) as cause:
+        problem = printable(str(cause))
+    raise _refusal("Unreadable state", f"{name} is damaged: {problem}. Repair it, or restore it from a backup.")
+
+
+def check_state_size(size: int, name: str) -> None:
+    if size > limits.MAX_STATE_BYTES:
+        raise _refusal("State too large", f"{name} has {size:,} bytes, and the limit is {limits.MAX_STATE_BYTES:,}.")
+
+
+def _refusal(summary: str, detail: str) -> Error:
+    return error(summary, f"{detail} {_UNTOUCHED}", code="state-unreadable")
+
+
+def _decode(data: bytes, name: str) -> State:
+    header = msgspec.json.decode(data, type=_Header)
+    if len(header.encrypted_data):
+        detail = f"{name} uses OpenTofu's state encryption, which landform lacks. Decrypt it with OpenTofu first."
+        raise _refusal("Encrypted state", detail)
+    if header.version is None:
+        raise ValueError('it has no "version", so it may not be a state at all')
+    if header.version == 4:
+        return _decode_format4(msgspec.json.decode(data, type=_File))
+    if header.version == 3:
+        from landform.state.format3 import decode_format3
+
+        return decode_format3(data)
+    advice = "A newer tool wrote it." if header.version > 4 else "Refresh it once with Terraform 0.11 to upgrade it."
+    detail = f"{name} has format {header.version}, and landform reads formats 3 and 4. {advice}"
+    raise _refusal("Unsupported state file format", detail)
+
+
+def _decode_format4(file: _File) -> State:
+    reader = wire.ObjectReader()
+    modules: dict[str, ModuleAddress] = {}
+    objects: dict[ObjectKey, StoredObject] = {}
+    for entry in file.resources or ():
+        if (module := modules.get(entry.module)) is None:
+            module = modules[entry.module] = wire.read_module(entry.module)
+        resource = Resource(entry.mode, entry.type, entry.name)
+        if not (wire.is_name(entry.type) and wire.is_name(entry.name)):
+            raise ValueError(f"{str(resource)!r} is not the address of a resource")
+        for instance in entry.instances or ():
+            key = ObjectKey(InstanceAddress(module, resource, instance.index_key), instance.deposed or None)
+            if key in objects:
+                raise ValueError(f"it holds {key} twice")
+            if key.deposed and len(key.deposed) != _DEPOSED_KEY_LENGTH:
+                raise ValueError(f"the key of {key} does not have {_DEPOSED_KEY_LENGTH} characters")
+            try:
+                objects[key] = reader.read(instance, entry.provider)
+            except (msgspec.DecodeError, ValueError) as cause:
+                raise ValueError(f"at {key}, {cause}") from None
+    outputs, checks = wire.read_outputs(file.outputs or {}), wire.read_checks(file.check_results or [])
+    return State(file.lineage, file.serial, objects, outputs, checks)
+
+
+def encode_state(state: State) -> bytes:
+    """The same content always gives the same bytes, in whatever order it was put together."""
+    groups: dict[tuple[ModuleAddress, Resource], list[tuple[ObjectKey, StoredObject]]] = {}
+    for item in state.objects.items():
+        groups.setdefault(item[0].address[:2], []).append(item)
+    order = sorted(groups, key=lambda group: (module_order(group[0]), group[1]))
+    resources = [_encode_resource(*group, groups[group]) for group in order]
+    outputs, checks = wire.write_outputs(state.outputs), wire.write_checks(state.checks)
+    file = _File(4, COMPATIBILITY_LEVEL, state.serial, state.lineage, outputs, resources, checks or None)
+    return msgspec.json.format(msgspec.json.encode(file), indent=2) + b"\n"
+
+
+def _encode_resource(
+    module: ModuleAddress, resource: Resource, members: list[tuple[ObjectKey, StoredObject]]
+) -> _Resource:
+    members.sort(key=lambda member: (key_order(member[0].address.key), member[0].deposed or ""))
+    # The format has room for one provider block a resource. Only the block's instance may vary.
+    provider = next((stored for key, stored in members if key.deposed is None), members[0][1]).provider
+    instances = []
+    for key, stored in members:
+        instance = wire.write_object(stored)
+        instance.index_key, instance.deposed = key.address.key, key.deposed or ""
+        if provider.key is not None:
+            instance.provider = str(
+                provider if stored.provider.key is None else provider._replace(key=stored.provider.key)
+            )
+        instances.append(instance)
+    return _Resource(
+        module=format_module(module),
+        mode="data" if resource.mode == "data" else "managed",
+        type=resource.type,
+        name=resource.name,
+        provider=str(provider) if provider.key is None else "",
+        instances=instances,
+    )

@@ -1,0 +1,131 @@
+"""Taking a store's lock, and taking it back from a process of ours that died holding it.
+
+A remote lock names a token file that its holder keeps under `flock`. The kernel drops that when the process ends,
+however it ends, so a token that is there and free proves the holder dead. Age proves nothing, and is never used.
+"""
+
+import contextlib
+import fcntl
+import os
+import stat
+from collections.abc import Iterator
+from pathlib import Path
+
+from msgspec import structs
+
+from landform.diagnostics import Diagnostic, Error, error
+from landform.state import files
+from landform.state.backends.base import Store
+from landform.state.journal import try_flock
+from landform.state.lock_info import LockHeld, LockInfo, new_lock_info, printable
+
+_PREFIX = "landform token "
+_SUFFIX = ".holder"
+
+
+class StateLock:
+    def __init__(self, store: Store, operation: str) -> None:
+        self.held = False
+        self._store = store
+        self._operation = operation
+        self._token: tuple[Path, int] | None = None
+        self._keep_token = False
+        self._info: LockInfo | None = None
+
+    def acquire(self) -> list[Diagnostic]:
+        """One attempt. Gives warnings, or raises `LockHeld`."""
+        info = self._info = self._info or self._describe()
+        try:
+            warnings = self._take(info)
+        except Error as failure:
+            # The request may have landed though its answer did not, and then the token lets the next run recover.
+            self._keep_token = not isinstance(failure, LockHeld)
+            raise
+        self.held = True
+        return warnings
+
+    def _take(self, info: LockInfo) -> list[Diagnostic]:
+        try:
+            self._store.lock(info)
+        except LockHeld as refusal:
+            with _dead_token(refusal.holder) as token:
+                if refusal.holder is None or token is None:
+                    raise
+                warning = self._remove_dead_lock(refusal.holder, token)
+            self._store.lock(info)
+            return [warning]
+        return []
+
+    def release(self) -> None:
+        try:
+            if self.held:
+                self._store.unlock()
+        except Error as failure:
+            self._keep_token = True
+            detail = (
+                f"{failure}\nThe next landform command on this machine removes the lock. "
+                "From elsewhere, use force-unlock with the ID that the refusal shows."
+            )
+            raise error("Error releasing the state lock", detail) from failure
+        finally:
+            self.held = False
+            self._drop_token()
+
+    def _describe(self) -> LockInfo:
+        info = new_lock_info(self._operation, self._store.location)
+        if not self._store.remote:
+            return info
+        path = self._store.journal.absolute().with_name(f"{self._store.journal.name}.{info.id[:8]}{_SUFFIX}")
+        with files.reporting("prepare the state lock", path):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            descriptor = os.open(path, os.O_RDWR | os.O_CREAT | os.O_EXCL, files.PRIVATE)
+            self._token = path, descriptor
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+            files.write_at(descriptor, _token_text(info, descriptor), 0)
+            os.fsync(descriptor)
+        return structs.replace(info, info=printable(f"{_PREFIX}{path}"))
+
+    def _drop_token(self) -> None:
+        if self._token is not None:
+            if not self._keep_token:
+                files.discard(self._token[0])
+            os.close(self._token[1])
+        self._token = None
+
+    def _remove_dead_lock(self, holder: LockInfo, token: Path) -> Diagnostic:
+        store, journal = self._store, token.with_suffix("").with_suffix("")
+        if os.path.exists(journal) and os.path.realpath(journal) != os.path.realpath(store.journal):
+            advice = f"That run has died and left work in {journal}. Run landform in that project to recover it."
+            raise LockHeld(store.location, holder, advice)
+        store.force_unlock(holder.id)
+        files.discard(token)
+        detail = f"A landform process on this machine locked {store.location} at {holder.created}, and has since ended."
+        return Diagnostic(
+            "Removed the lock of a dead run", printable(detail), severity="warning", code="lock-recovered"
+        )
+
+
+def _token_text(info: LockInfo, descriptor: int) -> bytes:
+    """The inode tells the file from a copy, such as one restored from a CI cache while the holder still runs."""
+    return f"{info.who} {info.created} {os.fstat(descriptor).st_ino}\n".encode()
+
+
+@contextlib.contextmanager
+def _dead_token(holder: LockInfo | None) -> Iterator[Path | None]:
+    """The token of a dead holder, kept locked so that two runs cannot both remove a lock."""
+    with contextlib.ExitStack() as stack:
+        token = None
+        if holder is not None and (path := _token_path(holder)) is not None:
+            with contextlib.suppress(OSError, ValueError):
+                if stat.S_ISREG(path.lstat().st_mode):
+                    file = stack.enter_context(path.open("rb"))
+                    expected = _token_text(holder, file.fileno())
+                    free = file.read(len(expected) + 1) == expected and try_flock(file.fileno(), fcntl.LOCK_EX)
+                    token = path if free and files.is_at(file.fileno(), path) else None
+        yield token
+
+
+def _token_path(holder: LockInfo) -> Path | None:
+    ours = holder.info.startswith(_PREFIX) and holder.info.endswith(_SUFFIX)
+    here = holder.who.rpartition("@")[2] == printable(os.uname().nodename)
+    return Path(holder.info.removeprefix(_PREFIX)) if ours and here else None

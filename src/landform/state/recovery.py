@@ -1,0 +1,165 @@
+"""What a stored state and its journal add up to. Nothing here writes, so reading and recovering cannot disagree."""
+
+import hashlib
+import zlib
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct, field
+
+from landform.addresses import ObjectKey
+from landform.diagnostics import Diagnostic, Error, error
+from landform.state import wire
+from landform.state.backends.base import Store
+from landform.state.codec import decode_state, encode_state
+from landform.state.compare import same_object
+from landform.state.lock_info import now
+from landform.state.model import State
+from landform.state.records import (
+    JOURNAL_VERSION,
+    Begin,
+    Change,
+    Header,
+    Record,
+    Saved,
+    Settle,
+    Snapshot,
+    apply_change,
+    checked_body,
+)
+
+
+class Recovered(Struct):
+    state: State
+    stored: tuple[str, int]  # the lineage and serial in the store
+    unsettled: list[Begin] = field(default_factory=list)
+    warnings: list[Diagnostic] = field(default_factory=list)
+    replayed: int | None = None  # if changes were replayed from a sound journal, the size of its whole records
+    last_id: int = 0  # of any operation in the journal, settled or not
+    keep_as: Path | None = None  # where the journal belongs if some of it could not be replayed
+
+
+class _Contents(Struct):
+    header: Header | None = None
+    records: list[Record] = field(default_factory=list)
+    sound: int = 0  # how many records come before any damage
+    size: int = 0  # of those records
+
+
+def digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def recover(store: Store, data: bytes, journal: bytes, *, live: bool) -> Recovered:
+    """`live` says that the journal's session is still running, so its operations are not interrupted ones."""
+    state = decode_state(data, store.location)
+    found = Recovered(state, (state.lineage, state.serial))
+    if not journal:
+        return found
+    try:
+        _replay(found, store, data, journal)
+    except (msgspec.DecodeError, ValueError, RecursionError):
+        raise _unreadable(store.journal) from None
+    return Recovered(found.state, found.stored) if live else found
+
+
+def _replay(found: Recovered, store: Store, data: bytes, journal: bytes) -> None:
+    contents = _parse(journal, store.journal)
+    if contents.header is None:
+        return
+    records, sound = contents.records, contents.records[: contents.sound]
+    settled = {id_ for record in records if isinstance(record, Change | Settle) for id_ in record.settles}
+    found.unsettled = [record for record in records if isinstance(record, Begin) and record.id not in settled]
+    found.last_id = max([*settled, *(intent.id for intent in found.unsettled)], default=0)
+    belongs = (contents.header.store, contents.header.workspace) == (store.identity, store.workspace)
+    if belongs and _was_snapshot(found.state, data, sound):
+        reader, reached = wire.ObjectReader(), found.state.serial
+        for change in _changes_after(reached, sound):
+            apply_change(found.state, change, reader)
+        if found.state.serial != reached:
+            found.replayed = contents.size
+            detail = f"The last run ended before it could save {store.location}. Its finished work is included now."
+            found.warnings.append(_warning("Recovered state from the journal", detail, "state-recovered"))
+        if len(sound) < len(records):
+            cause = "The journal is damaged part of the way through, and was replayed only that far."
+            _set_aside(found, store, journal, _changes_after(found.state.serial, records), records, cause)
+    elif unsaved := _changes_after(max((r.serial for r in records if isinstance(r, Saved)), default=-1), records):
+        cause = f"A run ended with changes unsaved, and {store.location} has since been changed by something else."
+        _set_aside(found, store, journal, unsaved, records, cause)
+
+
+def _parse(journal: bytes, path: Path) -> _Contents:
+    """Bad lines at the end are a write that was cut short and so never acknowledged. Elsewhere they are damage."""
+    *lines, _torn = journal.split(b"\n")
+    if not lines:
+        return _Contents()
+    if (first := checked_body(lines[0])) is None:
+        raise _unreadable(path)
+    header = msgspec.json.decode(first, type=Header)
+    if header.version > JOURNAL_VERSION:
+        detail = f"{path} has version {header.version}. Use the newer landform that wrote it, which can recover it."
+        raise error("Unsupported journal version", detail)
+    contents, damaged = _Contents(header, size=len(lines[0]) + 1), False
+    decoder: msgspec.json.Decoder[Record] = msgspec.json.Decoder(Record)
+    for line in lines[1:]:
+        if (body := checked_body(line)) is None:
+            damaged = True
+            continue
+        contents.records.append(decoder.decode(body))
+        if not damaged:
+            contents.sound += 1
+            contents.size += len(line) + 1
+    return contents
+
+
+def _was_snapshot(state: State, data: bytes, records: list[Record]) -> bool:
+    """Lineage and serial are not proof enough: another tool's next write takes the serial that ours would have."""
+    digests = {
+        r.digest for r in records if isinstance(r, Snapshot) and (r.lineage, r.serial) == (state.lineage, state.serial)
+    }
+    # Some HTTP servers give back the JSON with other spacing.
+    return bool(digests) and (digest(data) in digests or digest(encode_state(state)) in digests)
+
+
+def _changes_after(serial: int, records: list[Record]) -> list[Change]:
+    return [record for record in records if isinstance(record, Change) and record.serial > serial]
+
+
+def _set_aside(
+    found: Recovered, store: Store, journal: bytes, changes: list[Change], records: list[Record], cause: str
+) -> None:
+    """Turn each finished operation that the state lacks into an unsettled one, so that it is not forgotten."""
+    found.replayed = None
+    found.keep_as = store.journal.with_name(f"{store.journal.name}.kept-{zlib.crc32(journal):08x}")
+    intents = {record.id: record for record in records if isinstance(record, Begin)}
+    made = {
+        intents[id_].key
+        for change in changes
+        for id_ in change.settles
+        if id_ in intents and intents[id_].may_be_untracked
+    }
+    reader = wire.ObjectReader()
+    results: dict[ObjectKey, wire.Instance | None] = {key: new for change in changes for key, new in change.objects}
+    for key, instance in results.items():
+        present, result = found.state.objects.get(key), instance and reader.read(instance, "")
+        if key.address.resource.mode == "managed" and not same_object(present, result):
+            action = "delete" if result is None else "create" if present is None or key in made else "update"
+            found.last_id += 1
+            found.unsettled.append(Begin(found.last_id, key, action, now(), str(found.keep_as)))
+    detail = (
+        f"{cause} The state is used as it stands. What could not be replayed is in the journal, {store.journal}, "
+        f"which a command that locks the state keeps as {found.keep_as.name}."
+    )
+    found.warnings.append(_warning("The journal was not replayed", detail, "journal-conflict"))
+
+
+def _warning(summary: str, detail: str, code: str) -> Diagnostic:
+    return Diagnostic(summary, detail, severity="warning", code=code)
+
+
+def _unreadable(path: Path) -> Error:
+    detail = (
+        f"{path} is damaged, and may name objects that the state lacks. It has been left as it is. "
+        "Read it (it is text), then move it away and import whatever is missing."
+    )
+    return error("Unreadable journal", detail)

@@ -1,0 +1,35 @@
+"""Warnings about operations whose outcome the state does not hold."""
+
+import shlex
+
+from landform.diagnostics import Diagnostic
+from landform.state.lock_info import printable
+from landform.state.records import Begin
+
+
+def describe_unsettled(intents: list[Begin]) -> list[Diagnostic]:
+    return [_describe(intent) for intent in sorted(intents, key=lambda intent: (intent.key.order(), intent.id))]
+
+
+def _describe(intent: Begin) -> Diagnostic:
+    key, argument = intent.key, shlex.quote(str(intent.key.address))
+    if intent.kept:
+        summary = f"Unsaved {intent.action} of {key}"
+        what = f"This {intent.action} finished, but the state does not show it. Its result is in {intent.kept}."
+    else:
+        summary = f"Interrupted {intent.action} of {key}"
+        what = f"This {intent.action} began at {intent.time} and its outcome was never recorded."
+    if intent.may_be_untracked:
+        advice = (
+            "The object may exist without being in the state, and applying would then make a second one. "
+            "Check with the provider's own console or CLI. If it is there, import it:\n"
+            f"  landform import {argument} ID\n"
+            "If it is not, or once you have deleted it, end this warning:"
+        )
+    else:
+        advice = (
+            "The state may be out of date for this object, but nothing needs importing. "
+            "Check it with a plan, which refreshes it, then apply. Or end this warning now:"
+        )
+    detail = f"{printable(what)} {advice}\n  landform state settle {argument}"
+    return Diagnostic(printable(summary), detail, severity="warning", address=str(key.address), code="state-unsettled")
