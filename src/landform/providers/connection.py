@@ -3,7 +3,6 @@
 import asyncio
 import os
 import threading
-from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
@@ -51,7 +50,7 @@ class Connection:
         self._handshake = handshake
         self._channel: grpc.aio.Channel = _open_channel(handshake, blocking=False)
         self._blocking_channel: grpc.Channel | None = None
-        self._calls: dict[str, tuple[messages.Method, Callable[[bytes], Any]]] = {}
+        self._calls: dict[str, tuple[messages.Method, Any]] = {}
         self._broken: list[Diagnostic] = []
         self._stdio = asyncio.create_task(self._drain_stdio())
 
