@@ -7,20 +7,18 @@ from msgspec import Struct, structs
 from landform.values.convert import ConversionError, convert
 from landform.values.marks import unmark_deep
 from landform.values.paths import format_path
+from landform.values.refinements import facts_of, refined
 from landform.values.types import DYNAMIC, STRING, Type
 from landform.values.value import (
     NO_MARKS,
     UNKNOWN,
     Marked,
     Null,
-    Refinement,
     Unknown,
     Value,
     contains_marks,
     mark,
 )
-
-NOT_NULL = Refinement(not_null=True)
 
 
 class FunctionError(Exception):
@@ -136,4 +134,4 @@ def _promise_not_null(value: Value) -> Value:
         return Marked(_promise_not_null(value.value), value.marks)
     if not isinstance(value, Unknown) or value.type is DYNAMIC:
         return value
-    return Unknown(value.type, structs.replace(value.refinement, not_null=True) if value.refinement else NOT_NULL)
+    return refined(value.type, structs.replace(facts_of(value), not_null=True))

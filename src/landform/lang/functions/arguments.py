@@ -1,14 +1,15 @@
 """Small pieces that the built-in functions share: declaring one, and reading its arguments."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 from landform.lang.function import Function, FunctionError, Param
 from landform.limits import MAX_RESULT_CHARACTERS
+from landform.values.refinements import facts_of
 from landform.values.strings import normalize
 from landform.values.type_names import friendly_name
 from landform.values.types import STRING, ListType, SetType, TupleType, Type
-from landform.values.value import List, Number, Refinement, Set, Tuple, Unknown, Value, is_wholly_known, type_of
+from landform.values.value import List, Number, Set, Tuple, Unknown, Value, type_of
 
 STRINGS = ListType(STRING)
 SEQUENCES = (List, Set, Tuple)
@@ -64,16 +65,14 @@ def wrong_type(value: Value, wanted: str, argument: int) -> FunctionError:
     return FunctionError(f"{wanted} is required, not {friendly_name(type_of(value))}", argument)
 
 
-def length_bounds(collection: Any) -> tuple[int, int | None]:
-    """The fewest and the most elements that an unmarked list, set, tuple or unknown collection may turn out to have."""
-    if isinstance(collection, Unknown):
-        if isinstance(collection.type, TupleType):
-            return len(collection.type.elements), len(collection.type.elements)
-        refinement = collection.refinement or Refinement()
-        return refinement.min_length, refinement.max_length
-    count = len(collection.items)
-    # Unknown elements of a set may prove equal to others.
-    return (1 if isinstance(collection, Set) and not is_wholly_known(collection) else count), count
+def length_bounds(collection: Value) -> tuple[int, int | None]:
+    """The fewest and the most elements that an unmarked collection or tuple may turn out to have."""
+    if isinstance(collection, Tuple):
+        return len(collection.items), len(collection.items)
+    if isinstance(collection, Unknown) and isinstance(collection.type, TupleType):
+        return len(collection.type.elements), len(collection.type.elements)
+    facts = facts_of(collection)
+    return facts.min_length, facts.max_length
 
 
 def has_known_length(collection: Value) -> bool:

@@ -5,7 +5,7 @@ from landform.lang.functions.arguments import anything, builtin
 from landform.values.convert import ConversionError, convert
 from landform.values.type_names import friendly_name
 from landform.values.types import BOOL, DYNAMIC, NUMBER, STRING, ListType, MapType, Primitive, SetType, TupleType, Type
-from landform.values.value import Marked, Value, type_of
+from landform.values.value import Marked, Unknown, Value, mark, type_of, unmark
 
 # Marks the text that `type` returns, which the console prints without quotes.
 TYPE_TEXT = "type"
@@ -14,10 +14,12 @@ TYPE_TEXT = "type"
 def _converter(wanted: Type) -> Function:
     def converted(value: Value) -> Value:
         try:
-            return convert(value, wanted)
+            result, marks = unmark(convert(value, wanted))
         except ConversionError as problem:
             message = f"cannot convert {friendly_name(type_of(value))} to {friendly_name(wanted)}: {problem}"
             raise FunctionError(message, 0, f'"{value}"' if isinstance(value, str) else "") from None
+        # As in the peers, what was known about an unknown value does not survive.
+        return mark(Unknown(result.type) if isinstance(result, Unknown) else result, marks)
 
     return builtin(converted, wanted, anything("v", DYNAMIC, allow_marked=True), not_null=False)
 

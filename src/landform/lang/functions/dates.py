@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from landform.lang.function import FunctionError
 from landform.lang.functions.arguments import builtin, strings, text_function
-from landform.values.types import NUMBER
+from landform.values.types import NUMBER, STRING
 from landform.values.value import Value
 
-_TIMESTAMP = r"(\d{4})-(\d\d)-(\d\d)T(\d\d?):(\d\d):(\d\d)(?:[.,](\d+))?(?:Z|([-+])(\d\d):(\d\d))"
+_TIMESTAMP = r"(\d{4})-(\d\d)-(\d\d)T(\d\d):(\d\d):(\d\d)(?:\.(\d+))?(?:Z|([-+])(\d\d):(\d\d))"
 _SECOND = 10**9
 _UNITS = {"ns": 1, "us": 10**3, "µs": 10**3, "μs": 10**3, "ms": 10**6, "s": _SECOND}
 _UNITS |= {"m": 60 * _SECOND, "h": 3600 * _SECOND}
@@ -119,6 +119,6 @@ def _timecmp(left: str, right: str) -> Value:
 
 FUNCTIONS = {
     "formatdate": text_function(_formatdate, "format", "time"),
-    "timeadd": text_function(_timeadd, "timestamp", "duration"),
+    "timeadd": builtin(_timeadd, STRING, *strings("timestamp", "duration"), not_null=False),
     "timecmp": builtin(_timecmp, NUMBER, *strings("timestamp_a", "timestamp_b")),
 }

@@ -16,7 +16,7 @@ _CHARSETS = (
     "cp1254 cp1255 cp1256 cp1257 cp1258 iso8859-1 iso8859-2 iso8859-3 iso8859-4 iso8859-5 iso8859-6 iso8859-7 "
     "iso8859-8 iso8859-9 iso8859-10 iso8859-13 iso8859-14 iso8859-15 iso8859-16"
 )
-_ALIASES = {"windows-874": "cp874", "ibm00858": "cp858", "ibm01140": "cp1140", "csutf8": "utf-8"}
+_ALIASES = {"windows-874": "cp874", "ibm00858": "cp858", "ibm01140": "cp1140", "csutf8": "utf-8", "csutf16": "utf-16"}
 # The peers' tables for these are the Windows supersets.
 _SUPERSETS = {"shift_jis": "cp932", "euc_kr": "cp949", "big5": "big5hkscs"}
 
@@ -67,7 +67,7 @@ def _codec(name: str) -> str:
     except (LookupError, ValueError):
         codec = ""
     # Python has spellings of its own, which a configuration could not take back to the peers.
-    if codec not in _CHARSETS.split() or re.fullmatch(r"utf[_0-9].*|ascii|latin-1|cp125.|sjis", label):
+    if codec not in _CHARSETS.split() or re.fullmatch(r"utf[_0-9].*|ascii|latin-1|iso8859.*|cp125.|sjis", label):
         raise FunctionError("this is not the IANA name of a supported encoding", 1, f'"{name}"')
     return _SUPERSETS.get(codec, codec)
 
@@ -75,7 +75,7 @@ def _codec(name: str) -> str:
 def _textencodebase64(text: str, name: str) -> str:
     codec = _codec(name)
     if codec == "utf-16":
-        text, codec = text and "\ufeff" + text, "utf-16-be"
+        text, codec = "\ufeff" + text, "utf-16-be"
     try:
         return to_base64(text.encode(codec))
     except UnicodeError:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from landform.lang.function import FunctionError
 from landform.lang.functions.json_text import to_json
 from landform.values.convert import ConversionError, convert
-from landform.values.numbers import format_number
+from landform.values.numbers import compare, format_number, is_infinite
 from landform.values.strings import graphemes
 from landform.values.types import BOOL, NUMBER, STRING, Type
 from landform.values.value import Null, Number, Real, Value
@@ -82,12 +82,8 @@ def _ratio(number: Number) -> tuple[int, int]:
     raise FunctionError("the number has too many digits to format")
 
 
-def _is_infinite(number: Number) -> bool:
-    return isinstance(number, Real) and bool(number.value.is_infinite())
-
-
 def _integer(verb: Verb, number: Number) -> str:
-    integer, remainder = (0, 1) if _is_infinite(number) else divmod(*_ratio(number))
+    integer, remainder = (0, 1) if is_infinite(number) else divmod(*_ratio(number))
     if remainder:
         raise FunctionError(f"unsuitable value for %{verb.letter}: a whole number is required", verb.argument)
     if integer == 0 and verb.precision == 0:
@@ -102,8 +98,8 @@ def _integer(verb: Verb, number: Number) -> str:
 
 
 def _float(verb: Verb, number: Number) -> str:
-    if isinstance(number, Real) and _is_infinite(number):
-        return _justify(verb, (_sign(verb, number.value < 0) or "+") + "Inf")
+    if is_infinite(number):
+        return _justify(verb, (_sign(verb, compare(number, 0) < 0) or "+") + "Inf")
     numerator, denominator = _ratio(number)
     places = denominator.bit_length() - 1
     exact = Decimal((0, Decimal(abs(numerator) * 5**places).as_tuple().digits, -places))

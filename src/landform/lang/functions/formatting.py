@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from landform.lang.function import NOT_NULL, FunctionError, Param
+from landform.lang.function import FunctionError, Param
 from landform.lang.functions.arguments import (
     SEQUENCE_TYPES,
     SEQUENCES,
@@ -16,7 +16,8 @@ from landform.lang.functions.arguments import (
     string_list,
 )
 from landform.lang.functions.format_verbs import Verb, render
-from landform.values.strings import graphemes, normalize
+from landform.values.refinements import UNKNOWN_STRING
+from landform.values.strings import normalize, stable_prefix
 from landform.values.types import DYNAMIC, STRING
 from landform.values.value import Refinement, Unknown, Value, is_wholly_known
 
@@ -67,11 +68,7 @@ def _fill(template: str, values: Sequence[Value]) -> str:
 def _format(template: str, *values: Value) -> Value:
     if all(map(is_wholly_known, values)):
         return _fill(template, values)
-    return Unknown(STRING, Refinement(not_null=True, prefix=_safe_prefix(template[: max(template.find("%"), 0)])))
-
-
-def _safe_prefix(text: str) -> str:
-    return text if text.endswith(tuple("-_:;/\\,.(){}[]|?!~ \t@#$%^&*+\"'")) else "".join(graphemes(text)[:-1])
+    return Unknown(STRING, Refinement(not_null=True, prefix=stable_prefix(template[: max(template.find("%"), 0)])))
 
 
 def _formatlist(template: str, *values: Value) -> Value:
@@ -97,7 +94,7 @@ def _formatlist(template: str, *values: Value) -> Value:
             results.append(text := _fill(template, row))
             check_length(length := length + len(text))
         else:
-            results.append(Unknown(STRING, NOT_NULL))
+            results.append(UNKNOWN_STRING)
     return string_list(results)
 
 

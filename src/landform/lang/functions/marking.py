@@ -33,7 +33,7 @@ _VALUE = anything("value", DYNAMIC, allow_marked=True)
 
 FUNCTIONS = {
     "ephemeralasnull": builtin(_ephemeralasnull, type_of, _VALUE, not_null=False),
-    "issensitive": builtin(_issensitive, BOOL, _VALUE, not_null=False),
+    "issensitive": builtin(_issensitive, BOOL, _VALUE),
     "nonsensitive": builtin(_nonsensitive, type_of, _VALUE, not_null=False),
     "sensitive": builtin(lambda value: mark(value, frozenset({SENSITIVE})), type_of, _VALUE, not_null=False),
 }

@@ -122,7 +122,9 @@ def _cidrcontains(prefix: str, candidate: str) -> Value:
 _PREFIX = Param("prefix", STRING)
 
 FUNCTIONS = {
-    "cidrcontains": builtin(_cidrcontains, BOOL, *strings("containing_prefix", "contained_ip_or_prefix")),
+    "cidrcontains": builtin(
+        _cidrcontains, BOOL, *strings("containing_prefix", "contained_ip_or_prefix"), not_null=False
+    ),
     "cidrhost": builtin(_cidrhost, STRING, _PREFIX, Param("hostnum", NUMBER)),
     "cidrnetmask": text_function(_cidrnetmask, "prefix"),
     "cidrsubnet": builtin(_cidrsubnet, STRING, _PREFIX, Param("newbits", NUMBER), Param("netnum", NUMBER)),

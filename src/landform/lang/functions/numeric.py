@@ -33,11 +33,8 @@ def _rounding(upward: bool) -> Function:
 
 
 def _as_float(number: Number, argument: int) -> float:
-    try:
-        result = float(number.value if isinstance(number, Real) else number)
-    except OverflowError:
-        result = math.inf
-    if math.isinf(result) and not (isinstance(number, Real) and number.value.is_infinite()):
+    result = numbers.to_float(number)
+    if math.isinf(result) and not numbers.is_infinite(number):
         raise FunctionError("the number is too large for this function", argument)
     return result
 
@@ -122,7 +119,7 @@ def _parseint(text: Value, base: Number) -> Value:
     if not places or -1 in places:
         raise FunctionError("the string is not a whole number in that base", 0, f'"{text}", base {base}')
     magnitude = reduce(lambda total, place: total * base + place, places)
-    return numbers.add(-magnitude if text.startswith("-") else magnitude, 0)
+    return numbers.from_int(-magnitude if text.startswith("-") else magnitude)
 
 
 def _range(*bounds: Number) -> Value:

@@ -54,8 +54,8 @@ def _coalesce(*candidates: Value) -> Value:
     for candidate in candidates:
         if isinstance(candidate, Unknown):
             return Unknown(common)
-        if not isinstance(candidate, Null) and (converted := convert(candidate, common)) != "":
-            return converted
+        if not isinstance(candidate, Null) and not (common is STRING and candidate == ""):
+            return convert(candidate, common)
     raise FunctionError("no non-null, non-empty-string arguments")
 
 

@@ -16,7 +16,7 @@ from landform.lang.functions.arguments import (
 )
 from landform.values.convert import convert, unify
 from landform.values.equality import identity_key
-from landform.values.types import DYNAMIC, NUMBER, STRING, ListType, SetType, TupleType, Type
+from landform.values.types import DYNAMIC, NUMBER, ListType, SetType, TupleType, Type
 from landform.values.value import (
     NO_MARKS,
     UNKNOWN,
@@ -187,11 +187,9 @@ def _slice(given: Value, start: Number, end: Number) -> Value:
 
 
 def _sort(collection: List | Unknown) -> Value:
-    if isinstance(collection, Unknown):
+    if isinstance(collection, Unknown) or not is_wholly_known(collection):
         fewest, most = length_bounds(collection)
         return Unknown(STRINGS, Refinement(min_length=fewest, max_length=most))
-    if not is_wholly_known(collection):
-        return string_list([Unknown(STRING)] * len(collection.items))
     texts = [item for item in collection.items if isinstance(item, str)]
     if len(texts) < len(collection.items):
         raise FunctionError("cannot sort a list that holds null", 0)

@@ -100,9 +100,7 @@ def _unknown_product(factors: list[Value], type: ListType | SetType) -> Value:
     limits = [most for _, most in bounds if most is not None]
     if len(limits) < len(bounds) or prod(limits) > 2048:
         return Unknown(type)
-    if not prod(limits):
-        return List(type.element, ()) if isinstance(type, ListType) else make_set(type.element, ())
-    return Unknown(type, Refinement(min_length=min(1, *(fewest for fewest, _ in bounds)), max_length=prod(limits)))
+    return Unknown(type, Refinement(max_length=prod(limits)))
 
 
 def _set(name: str) -> Param:

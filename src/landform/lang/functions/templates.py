@@ -16,7 +16,7 @@ from landform.syntax.parse import parse_template
 from landform.syntax.scanner import is_identifier
 from landform.syntax.tree import Expression, Reference
 from landform.values.types import DYNAMIC, STRING
-from landform.values.value import Map, Object, Value
+from landform.values.value import Map, Object, Value, mark, unmark
 
 _depth = ContextVar("template_depth", default=0)
 
@@ -60,10 +60,13 @@ def bind(table: FunctionTable) -> dict[str, Function]:
         return _render(table, path, read_text(table.base_dir, path, MAX_SOURCE_BYTES), variables)
 
     def templatestring(text: str, variables: Value) -> Value:
-        return _render(table, "<template>", text, variables)
+        bare, marks = unmark(variables)
+        return mark(_render(table, "<template>", text, bare), marks)
 
     variables = Param("vars", DYNAMIC)
+    # Unlike templatefile, templatestring passes on the marks of only those variables that it uses.
+    marked_variables = Param("vars", DYNAMIC, allow_marked=True)
     return {
         "templatefile": builtin(templatefile, DYNAMIC, Param("path", STRING), variables, not_null=False),
-        "templatestring": builtin(templatestring, DYNAMIC, Param("data", STRING), variables, not_null=False),
+        "templatestring": builtin(templatestring, DYNAMIC, Param("data", STRING), marked_variables, not_null=False),
     }

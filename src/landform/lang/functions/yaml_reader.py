@@ -11,7 +11,7 @@ from landform.lang.functions.yaml_scalars import TAG_PREFIX, scalar_value
 from landform.limits import MAX_NESTING, MAX_RESULT_ELEMENTS
 from landform.values.convert import convert
 from landform.values.types import DYNAMIC, STRING
-from landform.values.value import NULL, Null, Object, Tuple, Value
+from landform.values.value import Null, Object, Tuple, Value
 
 
 class _Reader:
@@ -29,7 +29,7 @@ class _Reader:
     def document(self) -> Value:
         self._next()
         if not isinstance(self._next(), yaml.DocumentStartEvent):
-            return NULL
+            raise FunctionError("the document is empty")
         value = self._node(self._next(), 0)
         self._next()
         if not isinstance(self._next(), yaml.StreamEndEvent):
@@ -46,7 +46,7 @@ class _Reader:
         if event.anchor:
             self.anchors[event.anchor] = None
         if isinstance(event, yaml.ScalarEvent):
-            value = scalar_value(event.value, event.tag, quoted=event.style in ("'", '"'))
+            value = scalar_value(event.value, event.tag, quoted=bool(event.style))
         else:
             is_sequence = isinstance(event, yaml.SequenceStartEvent)
             if event.tag not in (None, TAG_PREFIX + ("seq" if is_sequence else "map")):
@@ -79,19 +79,12 @@ class _Reader:
                 raise FunctionError("a key must be a string, number or bool")
             value = self._node(self._next(), depth)
             if key == "<<" and isinstance(event, yaml.ScalarEvent) and not event.tag:
-                entries.update(_merged(value))
+                if not isinstance(value, Object):
+                    raise FunctionError("only one mapping can be merged with <<")
+                entries.update(value.entries)
             else:
                 entries[str(convert(key, STRING))] = value
         return Object(entries)
-
-
-def _merged(value: Value) -> dict[str, Value]:
-    entries: dict[str, Value] = {}
-    for source in value.items if isinstance(value, Tuple) else (value,):
-        if not isinstance(source, Object):
-            raise FunctionError("only mappings can be merged with <<")
-        entries.update(source.entries)
-    return entries
 
 
 def _yamldecode(source: str) -> Value:

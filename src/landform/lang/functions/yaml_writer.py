@@ -26,8 +26,6 @@ def _escaped(character: str) -> str:
 def _plain(value: Value) -> str:
     if isinstance(value, bool):
         return "true" if value else "false"
-    if isinstance(value, Real) and value.value.is_infinite():
-        return "+.Inf" if value.value > 0 else "-.Inf"
     return format_number(value) if isinstance(value, int | Real) else "null"
 
 
@@ -35,18 +33,16 @@ class _Writer:
     def __init__(self) -> None:
         self.pieces: list[str] = []
         self.column = 0
-        self.open_ended = False  # whether a reader needs "..." to see where the last scalar ends
 
     def document(self, value: Value) -> str:
         self._node(value, 0)
         self._new_line(0)
         is_plain = not isinstance(value, (str, Map, Object, *SEQUENCES))
-        return "".join(self.pieces) + ("...\n" if self.open_ended or is_plain else "")
+        return "".join(self.pieces) + ("...\n" if is_plain else "")
 
     def _write(self, text: str) -> None:
         self.pieces.append(text)
         self.column += len(text)
-        self.open_ended = False
 
     def _new_line(self, indent: int) -> None:
         self.pieces.append(("\n" if self.column else "") + " " * indent)
@@ -106,7 +102,6 @@ class _Writer:
         self._write("|" + ("2" if text[0] in " " + _BREAKS else "") + chomping + "\n")
         self._write(re.sub(f"[^{_BREAKS}]+", lambda line: " " * indent + line[0], text))
         self.column = 0 if final_breaks else self.column
-        self.open_ended = chomping == "+"
 
     def _quoted(self, text: str, indent: int | None) -> None:
         """Long lines are folded at spaces, unless there is no indent to continue at."""
