@@ -13,12 +13,11 @@ from landform.diagnostics import Diagnostic, Error, error
 from landform.state.backends.base import Store
 from landform.state.compare import same_attributes, same_content, same_object, same_results
 from landform.state.group_commit import GroupCommit
-from landform.state.journal import peek_journal
 from landform.state.keeper import Keeper
 from landform.state.lock_info import LockHeld, new_uuid, now
 from landform.state.model import State, StoredObject
+from landform.state.reading import read_state as read_state
 from landform.state.records import Begin, Settle, encode_change
-from landform.state.recovery import recover
 from landform.state.unsettled import describe_unsettled
 
 SNAPSHOT_SECONDS = 3.0
@@ -26,16 +25,6 @@ SNAPSHOT_SHARE = 0.05  # of the run's time, at most
 RETRY_SECONDS = (1.0, 2.0)  # on top of the retries of the backend's own client
 
 T = TypeVar("T")
-
-
-def read_state(store: Store) -> tuple[State, list[Diagnostic]]:
-    """The state with whatever its journal adds, and warnings. Takes no lock and writes nothing."""
-    try:
-        journal, live = peek_journal(store.journal)
-        found = recover(store, store.read(), journal, live=live)
-    finally:
-        store.close()
-    return found.state, [*found.warnings, *describe_unsettled(found.unsettled)]
 
 
 def force_unlock(store: Store, lock_id: str) -> None:
