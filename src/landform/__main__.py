@@ -1,0 +1,5 @@
+"""`python -m landform`."""
+
+from landform.cli.main import main
+
+main()

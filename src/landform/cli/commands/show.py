@@ -1,0 +1,90 @@
+"""`show` and `state show`, which need the providers' schemas to tell what is sensitive."""
+
+from landform.addresses import ObjectKey
+from landform.cli.arguments import Flag
+from landform.cli.command import Command
+from landform.cli.flags import JSON, SHOW_SENSITIVE, STATE, VARIABLES
+from landform.cli.invocation import Invocation
+from landform.cli.render.state_text import render_object, render_state
+from landform.config.model import Config
+from landform.diagnostics import did_you_mean, error
+from landform.state.codec import decode_state
+from landform.state.edit import adopt_hosts
+from landform.state.model import State
+from landform.syntax.address import parse_instance
+from landform.workspace.plugins import providers_in, providers_in_plan
+from landform.workspace.workspace import Schemas
+
+
+def _show(call: Invocation) -> None:
+    plan_name, words = call.arguments.text("plan"), call.arguments.words
+    if plan_name and words:
+        raise error("Wrong number of arguments", "Name the file once: with -plan, or without it.")
+    if not plan_name and not words:
+        config = call.workspace.load_config()
+        _show_state(call, config, call.workspace.read_state(config.root.module))
+        return
+    from landform.workspace.plan_file import is_plan
+
+    name = plan_name or words[0]
+    data = (call.path / name).read_bytes()
+    if plan_name or is_plan(data):
+        _show_plan(call, data, name)
+    else:
+        _show_state(call, call.workspace.load_config(), decode_state(data, name))
+
+
+def _show_plan(call: Invocation, data: bytes, name: str) -> None:
+    from landform.formats.plan_json import plan_json
+    from landform.workspace.plan_file import decode_plan
+
+    proposal = decode_plan(data, name, call.path)
+    schemas = call.run(lambda workspace: workspace.schemas(proposal.config, providers_in_plan(proposal.plan)))
+    if call.arguments.on("json"):
+        call.print_json(plan_json(proposal.plan, proposal.config, schemas))
+    else:
+        call.view.plan(proposal.plan, schemas)
+
+
+def _show_state(call: Invocation, config: Config, state: State) -> None:
+    state, schemas = _with_schemas(call, config, state)
+    if call.arguments.on("json"):
+        from landform.formats.state_json import state_json
+
+        call.print_json(state_json(state, schemas))
+    elif state.lineage or state.objects:
+        print(render_state(state, schemas, call.color, show_sensitive=call.arguments.on("show-sensitive")))
+    else:
+        print("No state.")
+
+
+def _with_schemas(call: Invocation, config: Config, state: State) -> tuple[State, Schemas]:
+    if not state.objects:
+        return state, {}
+    adopted = adopt_hosts(state, config.requirements)
+    return adopted, call.run(lambda workspace: workspace.schemas(config, providers_in(adopted)))
+
+
+def _state_show(call: Invocation) -> None:
+    key = ObjectKey(parse_instance(call.arguments.words[0]))
+    config = call.workspace.load_config()
+    state = call.workspace.read_state(config.root.module)
+    if key not in state.objects:
+        hint = did_you_mean(str(key), map(str, state.objects)) or ' "landform state list" shows what it has.'
+        raise error("No instance found for the given address", f"The state has no {key}.{hint}")
+    state, schemas = _with_schemas(call, config, State(objects={key: state.objects[key]}))
+    print(
+        render_object(key, state.objects[key], schemas, call.color, show_sensitive=call.arguments.on("show-sensitive"))
+    )
+
+
+SHOW = Command(
+    _show,
+    "landform show -json tfplan",
+    (JSON, Flag("plan", "Show this saved plan.", "FILE"), SHOW_SENSITIVE, *VARIABLES),
+    "[FILE]",
+    ("config", "module", "state"),
+)
+STATE_SHOW = Command(
+    _state_show, "landform state show 'aws_instance.web[0]'", (STATE, SHOW_SENSITIVE, *VARIABLES), "ADDRESS", ("json",)
+)

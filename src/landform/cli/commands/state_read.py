@@ -1,0 +1,56 @@
+"""`state list` and `state pull`."""
+
+import msgspec
+
+from landform.cli.arguments import Flag
+from landform.cli.command import Command
+from landform.cli.flags import STATE, VARIABLES
+from landform.cli.invocation import Invocation
+from landform.diagnostics import error
+from landform.state.codec import encode_state
+from landform.state.model import StoredObject
+from landform.syntax.address import parse_target
+
+
+class _Identified(msgspec.Struct):
+    id: object = None
+
+
+def _list(call: Invocation) -> None:
+    targets = [parse_target(word) for word in call.arguments.words]
+    state, wanted_id = call.directory.read_state(), call.arguments.text("id")
+    if not state.lineage and not state.objects:
+        raise error("No state file was found", "Nothing has been applied in this workspace yet.")
+    keys = list(state.objects)
+    for target in targets:
+        if not any(target.contains(key.address) for key in keys):
+            raise error("Unknown address", f"The state has nothing at {target}.")
+    addresses = {
+        key.address
+        for key in keys
+        if (not targets or any(target.contains(key.address) for target in targets))
+        and (not wanted_id or _id_of(state.objects[key]) == wanted_id)
+    }
+    print("".join(f"{address}\n" for address in sorted(addresses, key=lambda address: address.order())), end="")
+
+
+def _id_of(stored: StoredObject) -> object:
+    if stored.attributes is None:
+        return (stored.flatmap or {}).get("id")
+    found = msgspec.json.decode(stored.attributes, type=_Identified | None)
+    return found and found.id
+
+
+def _pull(call: Invocation) -> None:
+    state = call.directory.read_state()
+    if state.lineage or state.objects:
+        call.print_bytes(encode_state(state))
+
+
+LIST = Command(
+    _list,
+    "landform state list module.network",
+    (Flag("id", "List only the objects whose id attribute is this.", "ID"), STATE, *VARIABLES),
+    "[ADDRESS...]",
+)
+PULL = Command(_pull, "landform state pull > backup.tfstate", VARIABLES)

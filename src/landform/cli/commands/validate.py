@@ -1,0 +1,45 @@
+"""`validate`."""
+
+from landform.cli.arguments import Flag
+from landform.cli.command import Command
+from landform.cli.flags import COMPACT_WARNINGS, JSON, VARIABLES
+from landform.cli.invocation import Invocation
+from landform.diagnostics import Diagnostic, Error
+from landform.engine.events import Event, Warned
+
+
+def _validate(call: Invocation) -> int:
+    if call.arguments.words:
+        call.change_directory(call.path / call.arguments.words[0])
+    if call.arguments.on("json"):
+        return _validate_as_json(call)
+    call.run(lambda workspace: workspace.validate())
+    call.view.message("Success! The configuration is valid.")
+    return 0
+
+
+def _validate_as_json(call: Invocation) -> int:
+    from landform.formats.diagnostics_json import validate_json
+
+    found: list[Diagnostic] = []
+
+    def collect(event: Event) -> None:
+        if isinstance(event, Warned):
+            found.append(event.diagnostic)
+
+    call.workspace.emit = collect
+    try:
+        call.run(lambda workspace: workspace.validate())
+    except Error as problem:
+        found += problem.diagnostics
+    call.print_json(validate_json(found), indent=2)
+    return int(any(diagnostic.is_error for diagnostic in found))
+
+
+VALIDATE = Command(
+    _validate,
+    "landform validate -json",
+    (JSON, Flag("no-tests", "Skip test files, as is always done."), *VARIABLES, COMPACT_WARNINGS),
+    "[DIR]",
+    ("consolidate-errors", "consolidate-warnings", "query", "test-directory"),
+)

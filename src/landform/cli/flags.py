@@ -1,0 +1,25 @@
+"""The flags that several commands share."""
+
+from landform.cli.arguments import Flag
+
+EVERYWHERE = (
+    Flag("no-color", "Print no colours."),
+    Flag("help", "Show this help."),
+)
+JSON = Flag("json", "Print JSON for programs to read.")
+INPUT = Flag("input", "Never ask questions; fail instead.", on=True)
+PARALLELISM = Flag("parallelism", "Run at most this many operations at once (default 10).", "N")
+COMPACT_WARNINGS = Flag("compact-warnings", "Show only the summary of each warning.")
+SHOW_SENSITIVE = Flag("show-sensitive", "Show sensitive values.")
+VARIABLES = (
+    Flag("var", "Set a root variable. May be repeated.", "NAME=VALUE"),
+    Flag("var-file", "Read root variables from a file. May be repeated.", "FILE"),
+)
+LOCKING = (
+    Flag("lock", "Do not lock the state. Unsafe if anyone else may run.", on=True),
+    Flag("lock-timeout", "Wait this long for the lock, such as 30s.", "DURATION"),
+)
+STATE = Flag("state", "Use this state file (local backend only).", "FILE")
+STATE_OUT = Flag("state-out", "Write the new state here (local backend only).", "FILE")
+BACKUP = Flag("backup", 'Keep the previous state here, or nowhere with "-" (local backend only).', "FILE")
+STATE_FILES = (STATE, STATE_OUT, BACKUP)

@@ -1,0 +1,154 @@
+"""One run of a command: its arguments, its view, and the workspace that they describe."""
+
+import sys
+from collections.abc import Callable, Coroutine, Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, TypeVar
+
+from landform.cli import prompts
+from landform.cli.arguments import Arguments
+from landform.cli.signals import Signals
+from landform.diagnostics import error
+
+if TYPE_CHECKING:
+    from landform.cli.render.view import View
+    from landform.config.model import Variable
+    from landform.workspace.directory import WorkingDirectory
+    from landform.workspace.options import Options
+    from landform.workspace.workspace import Workspace
+
+T = TypeVar("T")
+_SOURCES: dict[str, Literal["var", "file"]] = {"var": "var", "var-file": "file"}
+
+
+class Invocation:
+    def __init__(self, environ: Mapping[str, str], signals: Signals, *, color: bool) -> None:
+        self.environ = environ
+        self.signals = signals
+        self.arguments = Arguments({}, [], [])
+        self.wants_help = False
+        self.streaming = False  # whether the view is the JSON event stream
+        self.backend_settings: Mapping[str, object] = {}
+        self._chdir = Path()
+        self._color = color
+        self._view: View | None = None
+
+    def change_directory(self, path: Path) -> None:
+        """The process stays where it is, so that `path.cwd` and paths in the environment keep their meaning."""
+        if not path.is_dir():
+            raise error("Invalid -chdir option", f"{path} is not a directory.")
+        self._chdir = path
+
+    def begin(self, arguments: Arguments, *, streams: bool) -> None:
+        self.arguments = arguments
+        self.streaming = streams and arguments.on("json")
+        self._color = self._color and not arguments.on("no-color")
+
+    def close(self) -> None:
+        if self._view is not None:
+            self._view.close()
+
+    @property
+    def path(self) -> Path:
+        """The root module's directory, which relative paths in arguments start from."""
+        return self._chdir.resolve()
+
+    @property
+    def color(self) -> bool:
+        return self._color and not self.environ.get("NO_COLOR") and sys.stdout.isatty()
+
+    @property
+    def in_automation(self) -> bool:
+        """Whether to leave out advice on what to type next."""
+        return bool(self.environ.get("TF_IN_AUTOMATION")) or self.streaming
+
+    @property
+    def may_ask(self) -> bool:
+        turned_off = self.environ.get("TF_INPUT", "").strip().lower() in ("0", "f", "false")
+        return self.arguments.on("input") and not turned_off and not self.streaming
+
+    @property
+    def view(self) -> "View":
+        if self._view is None:
+            self._view = self._make_view()
+        return self._view
+
+    def _make_view(self) -> "View":
+        if self.streaming:
+            from landform.cli.render.json_view import JsonView
+
+            return JsonView(sys.stdout)
+        from landform.cli.render.human_view import HumanView
+
+        return HumanView(
+            sys.stdout,
+            sys.stderr,
+            color=self.color,
+            live=sys.stdout.isatty() and self.environ.get("TERM") != "dumb" and not self.in_automation,
+            compact_warnings=self.arguments.on("compact-warnings"),
+            concise=self.arguments.on("concise"),
+            show_sensitive=self.arguments.on("show-sensitive"),
+        )
+
+    def print_json(self, document: object, indent: int = 0) -> None:
+        from landform.values.json_codec import dump_json
+
+        self.print_bytes(dump_json(document, indent) + b"\n")
+
+    def print_bytes(self, data: bytes) -> None:
+        sys.stdout.flush()
+        sys.stdout.buffer.write(data)
+
+    def confirm(self, question: str) -> bool:
+        self.view.diagnostics([])  # held-back warnings belong before the question
+        return prompts.confirm(self.signals, question)
+
+    def _ask_variable(self, variable: "Variable") -> str:
+        question = "\n  ".join([f"var.{variable.name}", *variable.description.splitlines()])
+        return prompts.ask(self.signals, question, hidden=variable.sensitive or variable.ephemeral)
+
+    def options(self) -> "Options":
+        from landform.workspace.options import Options, StateFiles
+
+        arguments = self.arguments
+        return Options(
+            directory=self.path,
+            cwd=Path.cwd(),
+            environ=self.environ,
+            variable_sources=tuple((_SOURCES[name], value) for name, value in arguments.given if name in _SOURCES),
+            backend_settings=self.backend_settings,
+            state_files=StateFiles(*map(arguments.text, ("state", "state-out", "backup"))),
+            parallelism=arguments.count("parallelism", 10),
+            lock=arguments.on("lock") or not arguments.all("lock"),
+            lock_timeout=arguments.seconds("lock-timeout"),
+        )
+
+    @cached_property
+    def directory(self) -> "WorkingDirectory":
+        """For commands that only read, and so need neither asyncio nor the engine."""
+        from landform.workspace.directory import WorkingDirectory
+
+        return WorkingDirectory(self.options(), lambda event: self.view.event(event))
+
+    @cached_property
+    def workspace(self) -> "Workspace":
+        from landform.workspace.workspace import Workspace
+
+        return Workspace(self.options(), self.view.event, ask=self._ask_variable if self.may_ask else None)
+
+    def run(self, work: "Callable[[Workspace], Coroutine[object, object, T]]") -> T:
+        """Run work on the workspace, which the first signal winds down rather than breaks off."""
+        import asyncio
+
+        workspace = self.workspace
+
+        def wind_down() -> None:
+            workspace.interrupt.request()
+            self.view.message(
+                "\nInterrupt received. Starting nothing new, and waiting for what is under way. "
+                "A second interrupt exits at once."
+            )
+
+        with self.signals.handled_by(wind_down):
+            return asyncio.run(work(workspace))

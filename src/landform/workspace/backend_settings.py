@@ -1,0 +1,52 @@
+"""A backend's settings as plain values, from its block and from `-backend-config`."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from landform.config.early import EarlyScope
+from landform.config.model import Backend, Module
+from landform.diagnostics import Range, error
+from landform.lang.decode import decode_loose
+from landform.lang.scope import ConstantScope, Scope
+from landform.syntax.parse import parse_file, read_source
+from landform.syntax.tree import Body
+from landform.values.json_codec import to_jsonable
+from landform.values.value import Object, Value, contains_marks, is_wholly_known
+
+
+def block_settings(
+    block: Backend, module: Module, directory: Path, variables: Mapping[str, Value]
+) -> dict[str, object]:
+    return _settings(block.body, EarlyScope(module, directory, variables), block.range)
+
+
+def read_overrides(items: Iterable[str], directory: Path) -> dict[str, object]:
+    """Each item is `name=value` or a file of settings. Later ones win."""
+    settings: dict[str, object] = {}
+    for item in items:
+        name, equals, value = item.partition("=")
+        if equals:
+            settings[name.strip()] = value
+        elif item:
+            body = parse_file(read_source(directory / item, item))
+            settings |= _settings(body, ConstantScope(), body.range)
+    return settings
+
+
+def _settings(body: Body, scope: Scope, where: Range) -> dict[str, object]:
+    entries = dict(decode_loose(body, scope).entries)
+    # A backend's nested blocks, such as `assume_role`, are another way to write one object.
+    for block in body.guess().blocks:
+        entries[block.type] = decode_loose(block.body, scope)
+    for name, value in entries.items():
+        if contains_marks(value):
+            detail = (
+                f'"{name}" comes from a sensitive or ephemeral value, and backend settings are saved in .terraform. '
+                "Give credentials through the backend's environment variables."
+            )
+            raise error("Sensitive value in backend settings", detail, where)
+        if not is_wholly_known(value):
+            raise error("Unknown backend setting", f'"{name}" must be known before anything is planned.', where)
+    plain = to_jsonable(Object(entries))
+    assert isinstance(plain, dict)
+    return plain

@@ -1,0 +1,159 @@
+"""What can be read from a working directory without running anything: its configuration, backend and state."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cached_property
+
+from landform.config.inputs import collect_variables
+from landform.config.loader import load_config, load_module
+from landform.config.model import Config, Module
+from landform.diagnostics import Diagnostic, did_you_mean, error
+from landform.engine.events import Event, Warned
+from landform.state.backends.base import DEFAULT_WORKSPACE, Backend, Store, check_workspace_name
+from landform.state.backends.local import LocalBackend
+from landform.state.backends.registry import open_backend
+from landform.state.model import State
+from landform.state.reading import read_state
+from landform.values.value import Value
+from landform.workspace.backend_record import BackendRecord, read_record, same_settings
+from landform.workspace.options import Options, StateFiles
+
+_SELECTION = "environment"
+
+
+class WorkingDirectory:
+    """Every method blocks, and reads the disk afresh, so one instance can outlive edits to the files."""
+
+    def __init__(self, options: Options, emit: Callable[[Event], None] = lambda _: None) -> None:
+        self.options = options
+        self.emit = emit
+        self.path = options.directory
+        self.data_dir = self.path / (options.data_dir or options.environ.get("TF_DATA_DIR") or ".terraform")
+
+    def warn(self, warnings: Iterable[Diagnostic]) -> None:
+        for warning in warnings:
+            self.emit(Warned(warning))
+
+    @property
+    def pinned_name(self) -> str:
+        """The workspace that was named from outside, which the selection cannot override."""
+        return self.options.name or self.options.environ.get("TF_WORKSPACE", "").strip()
+
+    @property
+    def name(self) -> str:
+        name = self.pinned_name or self._selection() or DEFAULT_WORKSPACE
+        check_workspace_name(name)
+        return name
+
+    def _selection(self) -> str:
+        try:
+            return (self.data_dir / _SELECTION).read_text("utf-8-sig", "replace").strip()
+        except FileNotFoundError:
+            return ""
+
+    def select(self, name: str) -> None:
+        self.data_dir.mkdir(parents=True, exist_ok=True)
+        (self.data_dir / _SELECTION).write_text(name)
+
+    def require_workspace(self, backend: Backend, name: str) -> None:
+        if name not in (names := backend.workspaces()):
+            hint = did_you_mean(name, names) or f' Create it with "landform workspace new {name}".'
+            raise error(f'Workspace "{name}" does not exist', f"The backend has no workspace of that name.{hint}")
+
+    def load_config(self) -> Config:
+        from landform.install.modules import installed_locator
+
+        locate = installed_locator(self.path, self.data_dir)
+        return load_config(self.path, locate=locate, variables=self.early_variables())
+
+    def variables(self, module: Module) -> tuple[dict[str, Value], list[Diagnostic]]:
+        """The root variables that have been given a value, and warnings."""
+        options = self.options
+        values, warnings = collect_variables(module, self.path, options.variable_sources, options.environ)
+        for name in options.variables.keys() - module.variables.keys():
+            detail = f'The root module has no variable "{name}".{did_you_mean(name, module.variables)}'
+            raise error("Value for undeclared variable", detail)
+        return {**values, **options.variables}, warnings
+
+    def early_variables(self, module: Module | None = None) -> Mapping[str, Value]:
+        """For backend settings and module sources, which seldom use any."""
+        return _Deferred(lambda: self.variables(module or load_module(self.path))[0])
+
+    def backend_block(self, module: Module) -> dict[str, object]:
+        if module.backend is None:
+            return {}
+        from landform.workspace.backend_settings import block_settings
+
+        return block_settings(module.backend, module, self.path, self.early_variables(module))
+
+    def backend_record(self, module: Module | None = None) -> BackendRecord:
+        """The backend that `init` set up, which must still be the configured one."""
+        module = module or load_module(self.path)
+        block, record, overrides = module.backend, read_record(self.data_dir), self.options.backend_settings
+        if block is None and record is None:
+            return BackendRecord("local", dict(overrides))
+        if record is None:
+            reason = 'The backend has not been set up in this directory. Run "landform init".'
+        elif block is None:
+            reason = f'The "{record.type}" backend has been removed from the configuration. {CHANGE_ADVICE}'
+        elif record.describes(block.type, self.backend_block(module)) and same_settings(
+            record.settings, {**record.settings, **overrides}
+        ):
+            return record
+        else:
+            reason = f"The backend's settings have changed since the last init. {CHANGE_ADVICE}"
+        raise error("Backend initialization required", reason, block.range if block else None, code="init-required")
+
+    def open_backend(self, record: BackendRecord) -> Backend:
+        backend = open_backend(record.type, record.settings, self.path, self.data_dir)
+        files = self.options.state_files
+        if files == StateFiles():
+            return backend
+        if record.type != "local":
+            detail = f'-state, -state-out and -backup work with the local backend only, not with "{record.type}".'
+            raise error("Unsupported option", detail)
+        return LocalBackend(
+            self.path,
+            path=str(record.settings.get("path", "")),
+            workspace_dir=str(record.settings.get("workspace_dir", "")),
+            state_path=files.state,
+            state_out=files.state_out,
+            backup=files.backup,
+        )
+
+    def backend(self, module: Module | None = None) -> Backend:
+        return self.open_backend(self.backend_record(module))
+
+    def store(self, module: Module | None = None) -> Store:
+        return self.backend(module).store(self.name)
+
+    def read_state(self, module: Module | None = None) -> State:
+        """The latest state, without locking it."""
+        state, warnings = read_state(self.store(module))
+        self.warn(warnings)
+        return state
+
+
+CHANGE_ADVICE = (
+    'Run "landform init -migrate-state" to take the state along, or "landform init -reconfigure" to leave it behind.'
+)
+
+
+class _Deferred(Mapping[str, Value]):
+    def __init__(self, collect: Callable[[], dict[str, Value]]) -> None:
+        self._collect = collect
+
+    @cached_property
+    def _values(self) -> dict[str, Value]:
+        return self._collect()
+
+    def __getitem__(self, name: str) -> Value:
+        return self._values[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._values)
+
+    def __bool__(self) -> bool:
+        return True  # without collecting
+
+    def __len__(self) -> int:
+        return len(self._values)

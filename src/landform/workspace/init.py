@@ -1,0 +1,103 @@
+"""`init`: set up the backend, then install modules and providers."""
+
+import asyncio
+from collections.abc import Callable
+
+from landform.config.loader import load_module
+from landform.config.model import Config, Module
+from landform.diagnostics import Error, error, warning
+from landform.install.init import install_modules, install_providers
+from landform.state.backends.base import DEFAULT_WORKSPACE, Backend
+from landform.state.edit import adopt_hosts
+from landform.state.model import State
+from landform.state.reading import read_state
+from landform.workspace.backend_record import BackendRecord, read_record, remove_record, same_settings, write_record
+from landform.workspace.directory import CHANGE_ADVICE, WorkingDirectory
+from landform.workspace.migration import Confirm, migrate
+from landform.workspace.options import InitOptions
+from landform.workspace.plugins import providers_in
+from landform.workspace.workspace import Workspace
+
+Report = Callable[[str], None]
+
+
+async def initialize(
+    workspace: Workspace, options: InitOptions, report: Report = lambda _: None, confirm: Confirm | None = None
+) -> Config:
+    """Both halves. Without `confirm`, a state is copied to a new backend only with `force_copy`."""
+    state = await set_up_backend(workspace, options, report, confirm)
+    return await asyncio.to_thread(install, workspace, options, state, report)
+
+
+async def set_up_backend(workspace: Workspace, options: InitOptions, report: Report, confirm: Confirm | None) -> State:
+    """Gives the state, whose providers need installing too."""
+    module = load_module(workspace.path)
+    if not options.backend:
+        # A remote backend is not contacted: validating without credentials is what this mode is for.
+        local = module.backend is None and read_record(workspace.data_dir) is None
+        return workspace.read_state(module) if local else State()
+    report("Initializing the backend...")
+    try:
+        backend = await _switch(workspace, module, options, report, confirm)
+    except Error as problem:
+        where = module.backend.range if module.backend else None
+        raise Error(diagnostic.located(where) for diagnostic in problem.diagnostics) from None
+    name = workspace.name
+    if name != DEFAULT_WORKSPACE and name not in backend.workspaces():
+        detail = 'It will start with an empty state. To pick another, run "landform workspace select NAME".'
+        workspace.warn([warning(f'The selected workspace "{name}" does not exist yet', detail)])
+    state, warnings = read_state(backend.store(name))
+    workspace.warn(warnings)
+    return state
+
+
+def install(directory: WorkingDirectory, options: InitOptions, state: State, report: Report) -> Config:
+    config = get_modules(directory, options.upgrade, report) if options.modules else directory.load_config()
+    directory.warn(config.warnings)
+    report("Initializing provider plugins...")
+    warnings = install_providers(
+        config,
+        providers_in(adopt_hosts(state, config.requirements)),
+        directory.path,
+        directory.data_dir,
+        plugin_dirs=options.plugin_dirs,
+        upgrade=options.upgrade,
+        readonly=options.readonly_lock_file,
+        report=report,
+    )
+    directory.warn(warnings)
+    return config
+
+
+def get_modules(directory: WorkingDirectory, upgrade: bool, report: Report) -> Config:
+    variables = directory.early_variables()
+    return install_modules(directory.path, directory.data_dir, upgrade=upgrade, variables=variables, report=report)
+
+
+async def _switch(
+    workspace: Workspace, module: Module, options: InitOptions, report: Report, confirm: Confirm | None
+) -> Backend:
+    old = None if options.on_change == "reconfigure" else read_record(workspace.data_dir)
+    block, overrides = workspace.backend_block(module), workspace.options.backend_settings
+    new = BackendRecord(module.backend.type if module.backend else "local", {**block, **overrides})
+    if module.backend is None and old is None:
+        remove_record(workspace.data_dir)
+        return workspace.open_backend(new)
+    if module.backend and old and not overrides and old.describes(new.type, block):
+        return workspace.open_backend(old)  # with the -backend-config of the last init
+    backend = workspace.open_backend(new)
+    unchanged = old is not None and old.type == new.type and same_settings(old.settings, new.settings)
+    if not unchanged:
+        if old is not None and options.on_change == "refuse" and not options.force_copy:
+            detail = f'The last init set up a "{old.type}" backend with other settings. {CHANGE_ADVICE}'
+            raise error("Backend configuration changed", detail)
+        source = workspace.open_backend(old or BackendRecord("local"))
+        approve = (lambda _: True) if options.force_copy else confirm
+        await migrate(workspace, source, backend, approve, report, retire=old is None)
+        read_state(backend.store(workspace.name))  # a backend that cannot be read is not recorded
+        report(f'Successfully configured the backend "{new.type}"!')
+    if module.backend is None:
+        remove_record(workspace.data_dir)
+    elif not (unchanged and old and old.describes(new.type, block)):
+        write_record(workspace.data_dir, new.type, block, new.settings)
+    return backend

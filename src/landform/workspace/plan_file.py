@@ -1,0 +1,106 @@
+"""Saved plans: a line with the format's version and a checksum, then MessagePack."""
+
+import hashlib
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct, structs
+
+from landform.addresses import ModulePath
+from landform.config.loader import load_config
+from landform.diagnostics import Error, error
+from landform.values.convert import ConversionError
+from landform.workspace.files import write_private
+from landform.workspace.plan_codec import PlanRecord, from_record, to_record
+from landform.workspace.proposal import Origin, Proposal, ProviderPin
+
+FORMAT_VERSION = 1
+_MAGIC = b"landform-plan "
+_ZIP = b"PK\x03\x04"
+
+
+class _Content(Struct):
+    plan: PlanRecord
+    files: dict[str, str]
+    modules: list[tuple[ModulePath, str]]  # the directory of each module call
+    origin: Origin
+    providers: dict[str, ProviderPin]
+    withheld: tuple[str, ...]
+
+
+def encode_plan(proposal: Proposal) -> bytes:
+    declared = proposal.config.root.module.variables
+    given = proposal.plan.variables
+    kept = {name: value for name, value in given.items() if name in declared and not declared[name].ephemeral}
+    content = _Content(
+        to_record(structs.replace(proposal.plan, variables=kept)),
+        proposal.config.files,
+        [(tree.path, tree.module.directory) for tree in proposal.config.root.walk()],
+        proposal.origin,
+        proposal.providers,
+        proposal.withheld,
+    )
+    body = msgspec.msgpack.encode(content)
+    return b"%s%d %s\n%s" % (_MAGIC, FORMAT_VERSION, _checksum(body), body)
+
+
+def decode_plan(data: bytes, name: str, directory: Path) -> Proposal:
+    """Needs no providers, and reads nothing from `directory`: the configuration comes with the plan."""
+    body = _checked_body(data, name)
+    try:
+        content = msgspec.msgpack.decode(body, type=_Content)
+        plan = from_record(content.plan, name)
+        modules = dict(content.modules)
+        config = load_config(
+            directory, files=content.files, variables=plan.variables, locate=lambda path, _call, _from: modules[path]
+        )
+    except (msgspec.DecodeError, ConversionError, ValueError, LookupError):
+        raise _damaged(name) from None
+    return Proposal(plan, config, content.origin, content.providers, content.withheld)
+
+
+def save_plan(path: Path, proposal: Proposal) -> None:
+    write_private(path, encode_plan(proposal))
+
+
+def load_plan(path: Path, directory: Path | None = None) -> Proposal:
+    try:
+        data = path.read_bytes()
+    except OSError as problem:
+        raise error("Failed to load the plan file", f"Cannot read {path}: {problem.strerror}.") from None
+    return decode_plan(data, str(path), directory or path.parent)
+
+
+def is_plan(data: bytes) -> bool:
+    """Whether these bytes are meant as a plan, ours or a peer's, rather than as a state."""
+    return data.startswith((_MAGIC, _ZIP))
+
+
+def _checked_body(data: bytes, name: str) -> bytes:
+    if data.startswith(_ZIP):
+        raise error(
+            "Plan file from another tool",
+            f"{name} looks like a Terraform or OpenTofu plan, which only the tool that made it can use. "
+            'Plan again with "landform plan -out=FILE".',
+        )
+    if not data.startswith(_MAGIC):
+        raise error("Not a plan file", f'{name} was not written by "landform plan -out=FILE".')
+    header, _, body = data.partition(b"\n")
+    version, _, checksum = header.removeprefix(_MAGIC).partition(b" ")
+    if version.isdigit() and len(version) < 10 and int(version) > FORMAT_VERSION:
+        raise error(
+            "Plan file from a newer landform",
+            f"{name} has format {int(version)}, and this version reads format {FORMAT_VERSION}. "
+            "Upgrade landform, or plan again.",
+        )
+    if version != b"%d" % FORMAT_VERSION or checksum != _checksum(body):
+        raise _damaged(name)
+    return body
+
+
+def _checksum(body: bytes) -> bytes:
+    return hashlib.sha256(body).hexdigest().encode()
+
+
+def _damaged(name: str) -> Error:
+    return error("Damaged plan file", f"{name} was cut short or changed after it was written. Plan again.")

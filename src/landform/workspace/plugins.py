@@ -1,0 +1,73 @@
+"""The providers that one run uses."""
+
+import asyncio
+from collections.abc import Collection, Iterable
+from typing import TYPE_CHECKING, Self
+
+from landform.addresses import BUILTIN_PROVIDER, Provider
+from landform.config.model import Config
+from landform.engine.builtin.provider import BuiltinFactory
+from landform.engine.changes import Plan
+from landform.providers.interface import ProviderFactory
+from landform.schema.model import ProviderSchema
+from landform.state.model import State
+from landform.workspace.directory import WorkingDirectory
+from landform.workspace.proposal import ProviderPin
+
+if TYPE_CHECKING:
+    from landform.providers.plugin import PluginFactory
+
+
+def providers_in(state: State) -> set[Provider]:
+    return {stored.provider.provider for stored in state.objects.values()}
+
+
+def providers_in_plan(plan: Plan) -> set[Provider]:
+    return providers_in(plan.prior_state) | {change.provider.provider for change in (*plan.changes, *plan.drift)}
+
+
+class Plugins:
+    """The installed providers of a configuration and a state. Leaving the context ends their processes."""
+
+    def __init__(self, directory: WorkingDirectory, config: Config, in_state: Collection[Provider] = ()) -> None:
+        self._plugins: list[PluginFactory] = []
+        builtin = BuiltinFactory(directory.path, directory.data_dir)
+        self.factories: dict[Provider, ProviderFactory] = {BUILTIN_PROVIDER: builtin}
+        self.pins: dict[str, ProviderPin] = {}
+        if {*config.requirements, *in_state} - {BUILTIN_PROVIDER}:
+            self._find(directory, config, in_state)
+
+    def _find(self, directory: WorkingDirectory, config: Config, in_state: Collection[Provider]) -> None:
+        from landform.install.installed import find_installed
+        from landform.providers.plugin import PluginFactory
+
+        for provider, found in find_installed(config, in_state, directory.path, directory.data_dir).items():
+            self.pins[str(provider)] = ProviderPin(str(found.version or ""), found.package_hash or "")
+            plugin = PluginFactory(
+                provider, found.executable, found.package_hash, directory.path, directory.options.environ
+            )
+            self.factories[provider] = plugin
+            self._plugins.append(plugin)
+
+    def warm(self) -> Self:
+        """Let the plugins start up while the engine is imported and the graph is built."""
+        for plugin in self._plugins:
+            plugin.warm_up()
+        return self
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await asyncio.gather(*(factory.close() for factory in self.factories.values()))
+
+    async def schemas(self, providers: Iterable[Provider] | None = None) -> dict[Provider, ProviderSchema]:
+        wanted = list(self.factories if providers is None else providers)
+        # Every fetch runs to its end, so that no process is still starting when the factories are closed.
+        results = await asyncio.gather(*(self.factories[p].schema() for p in wanted), return_exceptions=True)
+        schemas = {}
+        for provider, result in zip(wanted, results, strict=True):
+            if isinstance(result, BaseException):
+                raise result
+            schemas[provider] = result
+        return schemas

@@ -1,0 +1,213 @@
+"""A directory with its backend and providers: what the CLI, the library and rollouts all run."""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection
+from contextlib import AsyncExitStack, asynccontextmanager
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+
+from msgspec import structs
+
+from landform.addresses import InstanceAddress, Provider
+from landform.config.model import Config
+from landform.diagnostics import error
+from landform.engine.changes import Plan, PlanOptions
+from landform.engine.context import Context, Interrupt
+from landform.engine.events import Event
+from landform.schema.model import ProviderSchema
+from landform.state.backends.base import Backend, Store
+from landform.state.edit import adopt_hosts
+from landform.state.model import State
+from landform.state.session import StateSession
+from landform.values.value import Value
+from landform.workspace.backend_record import BackendRecord, read_record
+from landform.workspace.directory import WorkingDirectory
+from landform.workspace.inputs import Ask, planned_variables, run_variables
+from landform.workspace.options import Options
+from landform.workspace.plugins import Plugins, providers_in, providers_in_plan
+from landform.workspace.proposal import Origin, Proposal
+from landform.workspace.staleness import check_origin, check_providers, check_state
+
+if TYPE_CHECKING:
+    from landform.lang.scope import Scope
+
+Schemas: TypeAlias = dict[Provider, ProviderSchema]
+
+
+class Planned(NamedTuple):
+    proposal: Proposal
+    schemas: Schemas
+
+
+class Applied(NamedTuple):
+    plan: Plan
+    schemas: Schemas
+    state: State
+
+
+class _Run(NamedTuple):
+    """A locked state and all that the engine needs to work on it."""
+
+    context: Context
+    plugins: Plugins
+    session: StateSession
+    state: State  # the session's, with its providers spelled as the configuration spells them
+    variables: dict[str, Value]
+    origin: Origin
+
+
+class Workspace(WorkingDirectory):
+    """Progress and warnings go to `emit`, and failures raise `Error`. `ask` supplies a missing variable's text."""
+
+    def __init__(
+        self,
+        options: Options,
+        emit: Callable[[Event], None] = lambda _: None,
+        *,
+        ask: Ask | None = None,
+        interrupt: Interrupt | None = None,
+    ) -> None:
+        super().__init__(options, emit)
+        self.ask = ask
+        self.interrupt = interrupt or Interrupt()
+
+    async def validate(self) -> None:
+        config = self._prepare()
+        async with Plugins(self, config).warm() as plugins:
+            from landform.engine.validate import validate
+
+            await validate(self._context(config, plugins))
+
+    async def plan(self, options: PlanOptions) -> Planned:
+        async with self._run("plan", may_be_empty=options.mode != "normal") as run:
+            return await self._plan(run, options)
+
+    async def plan_and_apply(
+        self, options: PlanOptions, approve: Callable[[Planned], Awaitable[bool]]
+    ) -> Applied | None:
+        """Plan, ask and apply under one lock. Gives None if the plan is not approved."""
+        async with self._run("apply", may_be_empty=options.mode != "normal") as run:
+            planned = await self._plan(run, options)
+            if not await approve(planned):
+                return None
+            await self._apply(run.context, planned.proposal.plan, run.session)
+        return Applied(planned.proposal.plan, planned.schemas, run.session.state)
+
+    async def apply(self, proposal: Proposal) -> Applied:
+        """Apply a plan made earlier, with the configuration that it was made from."""
+        config = proposal.config
+        record = read_record(self.data_dir) or BackendRecord("local", dict(self.options.backend_settings))
+        backend = self.open_backend(record)
+        check_origin(proposal, self._origin(record, backend))
+        plan = structs.replace(proposal.plan, variables=planned_variables(self, proposal, self.ask))
+        async with self.session(backend.store(self.name), "apply") as session:
+            check_state(proposal, session.state)
+            async with Plugins(self, config, providers_in_plan(plan)).warm() as plugins:
+                check_providers(proposal, plugins.pins)
+                schemas = await plugins.schemas()
+                await self._apply(self._context(config, plugins), plan, session)
+        return Applied(plan, schemas, session.state)
+
+    async def import_object(self, address: InstanceAddress, id_: str) -> None:
+        from landform.engine.importing import import_object
+
+        async with self._run("import") as run:
+            state = await import_object(run.context, run.state, run.variables, address, id_)
+            known = run.state.objects
+            await run.session.record({key: new for key, new in state.objects.items() if key not in known})
+            await run.session.replace(state)
+
+    @asynccontextmanager
+    async def console(self) -> "AsyncIterator[Scope]":
+        """A scope over the configuration and the state as it is now. It holds no lock."""
+        from landform.engine.console import open_console
+
+        config = self._prepare()
+        variables, warnings = self.variables(config.root.module)
+        self.warn(warnings)
+        state = adopt_hosts(self.read_state(config.root.module), config.requirements)
+        async with (
+            Plugins(self, config, providers_in(state)) as plugins,
+            open_console(self._context(config, plugins), state, variables) as scope,
+        ):
+            yield scope
+
+    async def schemas(self, config: Config, in_state: Collection[Provider] = ()) -> Schemas:
+        async with Plugins(self, config, in_state) as plugins:
+            return await plugins.schemas()
+
+    @asynccontextmanager
+    async def session(self, store: Store, operation: str) -> AsyncIterator[StateSession]:
+        """Lock a state in order to change it."""
+        session = StateSession(store, operation, lock=self.options.lock, lock_timeout=self.options.lock_timeout)
+        async with AsyncExitStack() as stack:
+            entering = stack.enter_async_context(session)
+            await (self._unless_interrupted(entering) if self.options.lock_timeout else entering)
+            self.warn(session.warnings)
+            self._check_interrupt()
+            yield session
+
+    async def _unless_interrupted(self, waiting: Awaitable[object]) -> None:
+        task = asyncio.ensure_future(waiting)
+        try:
+            while not task.done():
+                self._check_interrupt()
+                await asyncio.wait([task], timeout=0.1)
+            task.result()
+        finally:
+            task.cancel()
+            await asyncio.gather(task, return_exceptions=True)
+
+    def _check_interrupt(self) -> None:
+        if self.interrupt.requested:
+            raise error("Interrupted", "The command was stopped before it changed anything.")
+
+    def _prepare(self) -> Config:
+        config = self.load_config()
+        self.warn(config.warnings)
+        return config
+
+    @asynccontextmanager
+    async def _run(self, operation: str, *, may_be_empty: bool = False) -> AsyncIterator[_Run]:
+        config = self._prepare()
+        if not config.files and not may_be_empty:
+            detail = f'{self.path} has no .tf files. To destroy all that its state tracks, run "landform destroy".'
+            raise error("No configuration files", detail)
+        record = self.backend_record(config.root.module)
+        backend = self.open_backend(record)
+        variables = run_variables(self, config.root.module, self.ask)
+        async with self.session(backend.store(self.name), operation) as session:
+            state = adopt_hosts(session.state, config.requirements)
+            async with Plugins(self, config, providers_in(state)).warm() as plugins:
+                context = self._context(config, plugins)
+                yield _Run(context, plugins, session, state, variables, self._origin(record, backend))
+
+    async def _plan(self, run: _Run, options: PlanOptions) -> Planned:
+        from landform.engine.plan.planner import plan
+
+        config = run.context.config
+        made = await plan(run.context, run.state, run.variables, options)
+        withheld = tuple(name for name in run.variables if config.root.module.variables[name].ephemeral)
+        return Planned(Proposal(made, config, run.origin, run.plugins.pins, withheld), await run.plugins.schemas())
+
+    async def _apply(self, context: Context, plan: Plan, session: StateSession) -> None:
+        from landform.engine.apply.applier import apply
+
+        self._check_interrupt()
+        await apply(context, plan, session)
+
+    def _origin(self, record: BackendRecord, backend: Backend) -> Origin:
+        settings = {name: value for name, value in record.settings.items() if name not in backend.secret_settings}
+        return Origin(record.type, settings, self.name)
+
+    def _context(self, config: Config, plugins: Plugins) -> Context:
+        return Context(
+            config=config,
+            providers=plugins.factories,
+            directory=self.path,
+            cwd=self.options.cwd or self.path,
+            workspace=self.name,
+            parallelism=self.options.parallelism,
+            emit=self.emit,
+            interrupt=self.interrupt,
+            environ=self.options.environ,
+        )
