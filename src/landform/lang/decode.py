@@ -46,7 +46,7 @@ class _Decoder:
         self.problems: list[Diagnostic] = []
 
     def decode(self, body: Body, block: Block, bindings: Bindings | None, marks: Marks) -> Value:
-        """Without bindings, this is the content of a dynamic block that cannot be expanded yet: only its form counts."""
+        """Without bindings, this is the content of a dynamic block that cannot expand yet: only its form counts."""
         layout = layout_of(body, block)
         self.problems += layout.problems
         entries = layout.fixed.copy()
@@ -56,17 +56,23 @@ class _Decoder:
             except Error as failure:
                 self.problems += failure.diagnostics
         if marks or bindings is None:
-            for name in body.partial(block.attributes, {})[0].attributes if not layout.problems else ():
+            for name in layout.given:
                 hollow = Unknown(without_optional(block.attributes[name].type))
                 entries[name] = mark(hollow if bindings is None else entries[name], marks)
         for name, (nested, written) in layout.blocks.items():
             try:
-                type_ = block.type.attributes[name]
-                entries[name] = self._blocks(name, nested, type_, written, bindings, body.range) or entries[name]
+                blocks = self._generate(written, bindings)
+                values = [
+                    self.decode(one.written.body, nested.block, one.bindings, marks | one.marks) for one in blocks
+                ]
+                if blocks:
+                    entries[name] = _combine(name, nested, block.type.attributes[name], blocks, values)
+                if bindings is not None and all(one.bindings is not None for one in blocks):
+                    _check_count(name, nested, blocks, body.range)
             except Error as failure:
                 self.problems += failure.diagnostics
         facts = object_facts(block.type)
-        return mark(Object(entries, -1, None if facts.dynamic else facts.plain), marks)
+        return Object(entries, -1, None if facts.dynamic else facts.plain)
 
     def _argument(self, argument: Argument, bindings: Bindings | None) -> Value:
         if bindings is None:
@@ -80,23 +86,10 @@ class _Decoder:
             detail = f'Unsuitable value for "{argument.name}": {problem}.'
             raise error("Incorrect attribute value type", detail, argument.expression.range) from None
 
-    def _blocks(
-        self, name: str, nested: Nested, type_: Type, written: list[Written], bindings: Bindings | None, around: Range
-    ) -> Value | None:
-        """The value of all the blocks of one type, or None if that is the same as having none written."""
+    def _generate(self, written: list[Written], bindings: Bindings | None) -> list[Generated]:
         if bindings is None:
-            blocks = [Generated(item, None) for item in written]
-        else:
-            blocks = [block for item in written for block in generate(item, self.scope, bindings)]
-        values = [self.decode(block.written.body, nested.block, block.bindings, block.marks) for block in blocks]
-        undecided = any(block.bindings is None for block in blocks)
-        if not undecided:
-            _check_count(name, nested, blocks, around)
-        if nested.nesting in ("single", "group"):
-            return values[0] if values else None
-        if undecided:
-            return Unknown(without_optional(type_))
-        return _collect(name, nested, type_, blocks, values) if values or type_ is not DYNAMIC else None
+            return [Generated(item, None) for item in written]
+        return [block for item in written for block in generate(item, self.scope, bindings)]
 
 
 def _check_count(name: str, nested: Nested, blocks: list[Generated], around: Range) -> None:
@@ -111,7 +104,11 @@ def _check_count(name: str, nested: Nested, blocks: list[Generated], around: Ran
         raise error(f"Too many {name} blocks", detail, blocks[nested.max_items].written.range)
 
 
-def _collect(name: str, nested: Nested, type_: Type, blocks: list[Generated], values: list[Value]) -> Value:
+def _combine(name: str, nested: Nested, type_: Type, blocks: list[Generated], values: list[Value]) -> Value:
+    if nested.nesting in ("single", "group"):
+        return values[0]
+    if any(block.bindings is None for block in blocks):
+        return Unknown(without_optional(type_))
     facts = object_facts(nested.block.type)
     if nested.nesting == "map":
         entries: dict[str, Value] = {}
@@ -146,9 +143,13 @@ def decode_loose(body: Body, scope: Scope, bindings: Bindings | None = None) -> 
         if any(block.bindings is None for block in blocks):
             entries[name] = UNKNOWN
         else:
-            items = [mark(decode_loose(block.written.body, scope, block.bindings), block.marks) for block in blocks]
+            items = [_marked(decode_loose(block.written.body, scope, block.bindings), block.marks) for block in blocks]
             entries[name] = Tuple(tuple(items))
     return Object(entries)
+
+
+def _marked(block: Object, marks: Marks) -> Object:
+    return Object({name: mark(item, marks) for name, item in block.entries.items()}) if marks else block
 
 
 def range_of(body: Body, path: Sequence[str | int]) -> Range | None:

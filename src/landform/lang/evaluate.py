@@ -73,6 +73,9 @@ def _object(run: Evaluation, node: tree.ObjectOf) -> Value:
     entries: dict[str, Value] = {}
     marks, known = NO_MARKS, True
     for key, item in node.items:
+        if type(key) is tree.Reference and key.steps:
+            detail = "To use this reference's value as the key, put it in parentheses; for the text, in quotes."
+            run.fail("Ambiguous attribute key", detail, key.range)
         name, value = run.value(key), run.value(item)
         if not isinstance(name, str):
             name, key_marks = unmark(name)

@@ -27,6 +27,7 @@ class Argument(Struct, frozen=True):
 class Layout(Struct, frozen=True):
     body: tree.Body  # held so that its id stays its own
     fixed: dict[str, Value]  # every attribute and block type, as it is when absent or constant
+    given: list[str]  # the attributes that are set
     arguments: list[Argument]  # those left to evaluate
     blocks: dict[str, tuple[Nested, list[Written]]]  # the types that are present or required
     problems: list[Diagnostic]
@@ -98,7 +99,7 @@ def _nested_of(name: str, block: Block, shape: _Shape) -> Nested | None:
 
 
 def _match(body: tree.Body, block: Block, shape: _Shape) -> Layout:
-    layout = Layout(body, dict(shape.empty), [], {}, [])
+    layout = Layout(body, dict(shape.empty), [], [], {}, [])
     labels = shape.labels | shape.block_like
     try:
         content = body.content(block.attributes, labels)
@@ -125,6 +126,7 @@ def _match(body: tree.Body, block: Block, shape: _Shape) -> Layout:
 
 
 def _add_argument(layout: Layout, name: str, expression: tree.Expression, attribute: Attribute) -> None:
+    layout.given.append(name)
     argument = Argument(name, expression, _constraint(attribute), _is_read_only(attribute))
     if isinstance(expression, tree.Literal) and not argument.read_only:
         with suppress(ConversionError):  # reported when the argument is evaluated

@@ -9,6 +9,7 @@ from landform.values.strings import go_quote
 from landform.values.type_names import friendly_name
 from landform.values.types import BOOL, DYNAMIC, STRING, ListType, Primitive, SetType, TupleType, Type
 from landform.values.value import (
+    NO_MARKS,
     UNKNOWN,
     List,
     Map,
@@ -46,17 +47,34 @@ def for_expression(run: Evaluation, node: For) -> Value:
     pairs = members(collection)
     if pairs is None:
         if may_be_collection(collection):
+            if type_of(collection) is not DYNAMIC:
+                _check_condition(run, node)
             return mark(UNKNOWN, marks)
         if isinstance(collection, Null):
             return run.fail("Iteration over null value", "A for expression cannot go over null.", node.collection.range)
         detail = f"A for expression needs a collection, not a {friendly_name(type_of(collection))}."
         return run.fail("Iteration over non-iterable value", detail, node.collection.range)
+    if isinstance(collection, (Object, Map, List, Set, Tuple)) and not _size(collection):
+        _check_condition(run, node)
     outer, was_secret = run.bindings, run.in_secret
     loop = _Loop(run, node, marks)
     run.bindings, run.in_secret = loop.bindings, was_secret or bool(marks)
     result = loop.to_tuple(pairs) if node.key is None else loop.to_object(pairs, node.key)
     run.bindings, run.in_secret = outer, was_secret
     return mark(result if loop.known else UNKNOWN, loop.marks)
+
+
+def _size(collection: Object | Map | List | Set | Tuple) -> int:
+    return len(collection.entries if isinstance(collection, (Object, Map)) else collection.items)
+
+
+def _check_condition(run: Evaluation, node: For) -> None:
+    """An `if` clause that could never work is an error even with no element to try it on."""
+    if node.condition is not None:
+        outer, loop = run.bindings, _Loop(run, node, NO_MARKS)
+        run.bindings = loop.bindings
+        loop.enter(UNKNOWN, UNKNOWN)
+        run.bindings = outer
 
 
 class _Loop:
@@ -71,13 +89,13 @@ class _Loop:
 
     def to_tuple(self, pairs: Iterable[tuple[Value, Value]]) -> Value:
         evaluate, expression = self.run.value, self.node.value
-        return Tuple(tuple([evaluate(expression) for key, item in pairs if self._enter(key, item)]))
+        return Tuple(tuple([evaluate(expression) for key, item in pairs if self.enter(key, item)]))
 
     def to_object(self, pairs: Iterable[tuple[Value, Value]], key_expression: Expression) -> Value:
         entries: dict[str, Value] = {}
         groups: dict[str, list[Value]] = {}
         for key, item in pairs:
-            if not self._enter(key, item):
+            if not self.enter(key, item):
                 continue
             name = self.run.value(key_expression)
             if not isinstance(name, str):
@@ -95,7 +113,7 @@ class _Loop:
                 entries[name] = value
         return Object({name: Tuple(tuple(group)) for name, group in groups.items()} if groups else entries)
 
-    def _enter(self, key: Value, item: Value) -> bool:
+    def enter(self, key: Value, item: Value) -> bool:
         """Bind the loop's names, and say whether the element passes the `if` clause."""
         node = self.node
         if node.key_name is not None:
@@ -114,7 +132,7 @@ class _Loop:
         self.marks |= marks
         if isinstance(value, Null):
             value = self.run.fail(summary, f"The {what} must not be null.", expression.range)
-        elif not isinstance(value, Unknown):
+        else:
             value = self.run.converted(value, type_, summary, f"the {what}", expression.range)
         if isinstance(value, Unknown):
             self.known = False

@@ -17,7 +17,6 @@ from landform.values.value import (
     Null,
     Number,
     Object,
-    Real,
     Set,
     Tuple,
     Unknown,
@@ -69,7 +68,7 @@ def load_json(data: bytes | str) -> object:
 def _json_number(number: Number) -> object:
     if is_infinite(number):
         raise ConversionError("infinity cannot be written as JSON")
-    return ExactFloat(format_number(number)) if isinstance(number, Real) else number
+    return number if type(number) is int else ExactFloat(format_number(number))
 
 
 class _JsonWriter(Writer):
@@ -151,7 +150,7 @@ def _implied(data: object, depth: int) -> Value:
 
 def to_jsonable(value: Value) -> object:
     """Plain data with sorted keys and no marks. An unknown becomes None."""
-    if isinstance(value, (str, int)):
+    if isinstance(value, (str, bool)):
         return value
     if isinstance(value, (Null, Unknown)):
         return None

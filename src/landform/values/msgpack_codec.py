@@ -24,6 +24,8 @@ _MAX_PREFIX_BYTES = 255  # providers refuse long refinements
 
 class _MsgpackWriter(Writer):
     def number(self, value: Number) -> object:
+        if value == 0:
+            return 0
         if isinstance(value, Real) and (is_infinite(value) or (not is_whole(value) and to_float(value) == value.value)):
             return to_float(value)
         return format_number(value)
@@ -64,7 +66,7 @@ class _MsgpackReader(Reader):
     def special(self, data: object, type_: Type) -> Value | None:
         if isinstance(data, Ext):
             type_ = without_optional(type_)
-            return self._refined(_unpack(data.data), type_) if data.code == _REFINED_UNKNOWN else Unknown(type_)
+            return self._refined(_unpack(bytes(data.data)), type_) if data.code == _REFINED_UNKNOWN else Unknown(type_)
         if type_ is NUMBER and isinstance(data, float) and not math.isnan(data):
             return from_float(data)
         if type_ is NUMBER and isinstance(data, str):
@@ -97,7 +99,7 @@ _WRITER = _MsgpackWriter()
 _READER = _MsgpackReader()
 
 
-def _unpack(data: bytes | bytearray | memoryview) -> object:
+def _unpack(data: bytes) -> object:
     try:
         return msgspec.msgpack.decode(data)
     except (msgspec.DecodeError, UnicodeError):

@@ -39,8 +39,10 @@ def from_python(data: object, depth: int = 0) -> Value:
 
 def to_python(value: Value) -> object:
     """Dicts, lists, floats and None. Marks are dropped, and an unknown becomes None."""
-    if isinstance(value, (str, int)):
+    if isinstance(value, (str, bool)):
         return value
+    if isinstance(value, int):
+        return int(value)
     if isinstance(value, (Null, Unknown)):
         return None
     if isinstance(value, (Object, Map)):

@@ -14,6 +14,18 @@ _MAX_PLAIN_DIGITS = 100_000  # past this, text uses an exponent instead of a run
 _DECIMAL = r"([+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+))(?:([eEpP])([+-]?[0-9]{1,18}))?"
 
 
+class _NegativeZero(int):
+    """Zero for every purpose but text, where the peers keep the sign."""
+
+    __slots__ = ()
+
+    def __repr__(self) -> str:
+        return "-0"
+
+
+NEGATIVE_ZERO = _NegativeZero()
+
+
 @cache
 def _gmpy2() -> Any:
     import importlib
@@ -27,7 +39,7 @@ def _context(precision: int) -> Any:
 
 
 def is_number(value: object) -> TypeGuard[Number]:
-    return type(value) is int or type(value) is Real
+    return type(value) is int or type(value) is Real or value is NEGATIVE_ZERO
 
 
 def is_infinite(number: Number) -> bool:
@@ -39,14 +51,18 @@ def is_whole(number: Number) -> bool:
 
 
 def to_mpfr(number: Number) -> Any:
-    return number.value if isinstance(number, Real) else _gmpy2().mpfr(number, PRECISION)
+    return (
+        number.value
+        if isinstance(number, Real)
+        else _gmpy2().mpfr(-0.0 if number is NEGATIVE_ZERO else number, PRECISION)
+    )
 
 
 def from_mpfr(value: Any) -> Number:
     if value.is_nan():
         raise ArithmeticError("the result is not a number")
     if value.is_integer() and _gmpy2().get_exp(value) <= value.precision:
-        return int(value)
+        return NEGATIVE_ZERO if value.is_zero() and value.is_signed() else int(value)
     return Real(value)
 
 
@@ -69,7 +85,7 @@ def to_float(number: Number) -> float:
 def parse_number(text: str) -> Number:
     digits = text[1:] if text[:1] in ("+", "-") else text
     if digits.isdigit() and digits.isascii() and len(digits) <= _INT_DIGITS:
-        return int(text)
+        return negate(int(digits)) if text[0] == "-" else int(text)
     if digits in ("Inf", "inf"):
         return from_float(float(text))
     match = re.fullmatch(_DECIMAL, text)
@@ -143,16 +159,20 @@ def subtract(a: Number, b: Number) -> Number:
     return from_int(a - b) if isinstance(a, int) and isinstance(b, int) else _calculate("sub", a, b)
 
 
+def _signed_zero(a: int, b: int) -> int:
+    return NEGATIVE_ZERO if (a < 0 or a is NEGATIVE_ZERO) != (b < 0 or b is NEGATIVE_ZERO) else 0
+
+
 def multiply(a: Number, b: Number) -> Number:
     if isinstance(a, int) and isinstance(b, int):
-        return from_int(a * b)
+        return from_int(a * b) or _signed_zero(a, b)
     return from_mpfr(_context(PRECISION).mul(to_mpfr(a), to_mpfr(b)))
 
 
 def divide(a: Number, b: Number) -> Number:
     """Dividing by zero gives an infinity, except for zero itself."""
     if isinstance(a, int) and isinstance(b, int) and b and not a % b:
-        return a // b
+        return a // b or _signed_zero(a, b)
     return _calculate("div", a, b)
 
 
@@ -169,4 +189,4 @@ def modulo(a: Number, b: Number) -> Number:
 
 
 def negate(a: Number) -> Number:
-    return -a if isinstance(a, int) else Real(_context(a.value.precision).minus(a.value))
+    return (-a or _signed_zero(a, -1)) if isinstance(a, int) else Real(_context(a.value.precision).minus(a.value))

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from typing import Any
 
 from landform.values.convert import ConversionError, convert
-from landform.values.numbers import from_int
+from landform.values.numbers import from_int, is_number
 from landform.values.paths import element_type
 from landform.values.sets import make_set
 from landform.values.strings import normalize
@@ -32,7 +32,6 @@ from landform.values.value import (
     Null,
     Number,
     Object,
-    Real,
     Set,
     Tuple,
     Unknown,
@@ -53,7 +52,7 @@ class Writer(ABC):
 
     @abstractmethod
     def number(self, value: Number) -> object:
-        """A number that is not a 64-bit integer."""
+        """A number that is not a plain 64-bit integer."""
 
     @abstractmethod
     def unknown(self, value: Unknown) -> object: ...
@@ -86,8 +85,8 @@ class Writer(ABC):
             return self.unknown(value)
         if isinstance(type_, Primitive):
             if type_of(value) is type_:
-                large = isinstance(value, Real) or (isinstance(value, int) and not -_INT64 <= value < _INT64)
-                return self.number(value) if large and isinstance(value, (int, Real)) else value
+                plain = type(value) is int and -_INT64 <= value < _INT64
+                return self.number(value) if not plain and is_number(value) else value
         elif isinstance(type_, ObjectType):
             if isinstance(value, Object) and len(value.entries) == len(type_.attributes):
                 return self._write_object(value.entries, type_)
