@@ -71,6 +71,10 @@ class ConfigResource(NamedTuple):
     module: ModulePath
     resource: Resource
 
+    def enclosing(self) -> "list[ConfigResource | ModulePath]":
+        """The resource, then each module around it, innermost first."""
+        return [self, *(self.module[:depth] for depth in range(len(self.module), 0, -1))]
+
     def __str__(self) -> str:
         return f"{format_module_path(self.module)}.{self.resource}" if self.module else str(self.resource)
 

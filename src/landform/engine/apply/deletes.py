@@ -1,0 +1,76 @@
+"""Deletes and forgets at apply."""
+
+from collections.abc import Mapping
+
+from landform.addresses import InstanceAddress, ObjectKey
+from landform.engine.apply.ledger import Ledger
+from landform.engine.apply.provisioning import run_provisioners
+from landform.engine.changes import Action, Change
+from landform.engine.evaluation.scope import ModuleInstance
+from landform.engine.objects import LiveObject, live_object, load, store
+from landform.engine.plan.removal import RemovedBlocks
+from landform.engine.plan.replies import provider_fault
+from landform.engine.run import Run, visible_id
+from landform.provision.steps import Provisioners
+from landform.schema.secrets import null_write_only
+from landform.values.paths import unknown_as_null
+from landform.values.value import NULL, Null, Object, Value
+
+
+class Deleter:
+    def __init__(
+        self, run: Run, ledger: Ledger, provisioners: Provisioners, deposed: Mapping[InstanceAddress, str]
+    ) -> None:
+        self._run = run
+        self._ledger = ledger
+        self._provisioners = provisioners
+        self._deposed = deposed
+        self._removed = RemovedBlocks(run.context.config.root)
+
+    async def delete(self, change: Change) -> None:
+        run, key = self._run, change.key
+        if change.action is Action.CREATE_THEN_DELETE:
+            key = ObjectKey(change.address, self._deposed[change.address])
+        if change.action in (Action.FORGET, Action.FORGET_THEN_CREATE):
+            with run.activity(key, "forget"):
+                await self._ledger.record({key: None})
+            return
+        stored = self._ledger.get(key)
+        assert stored is not None
+        schema = run.pool.resource_schema(change.provider.provider, key.address.resource)
+        live, client = load(stored, schema), await run.pool.client(change.provider)
+        private = change.private if change.action is Action.DELETE else live.private
+        nothing = Null(schema.block.type)
+        with run.activity(key, "delete", visible_id(live)):
+            if not stored.tainted and key.deposed is None:
+                await self._provision(key, live)
+            await self._ledger.begin(key, "delete")
+            reply = await client.apply(
+                key.address.resource.type, live.value, nothing, nothing, private, live.identity, NULL
+            )
+            left = null_write_only(schema.block, unknown_as_null(reply.value))
+            failed = any(each.is_error for each in reply.diagnostics)
+            if isinstance(left, Null):
+                remains = stored if failed else None
+            else:
+                identity = live.identity if reply.identity is None else reply.identity
+                remains = store(live_object(schema.block, left, live.secrets, reply.private, identity), schema, stored)
+            await self._ledger.record({key: remains}, None if reply.lost else key)
+            run.report(reply.diagnostics, key, run.graph.resources.get(key.address.config))
+            if remains is not None:
+                raise provider_fault("Provider produced invalid object", ["It still exists after its delete"], key)
+
+    async def _provision(self, key: ObjectKey, live: LiveObject) -> None:
+        """Destroy provisioners see only the object and its key, since all else may be gone already."""
+        run, address = self._run, key.address
+        node = run.graph.resources.get(address.config)
+        found = (node.tree, node.block) if node is not None else self._removed.find(address)
+        if found is None or not found[1].provisioners:
+            return
+        bindings: dict[str, Value] = {"self": live.marked}
+        if isinstance(address.key, int):
+            bindings["count"] = Object({"index": address.key})
+        elif address.key is not None:
+            bindings["each"] = Object({"key": address.key})
+        scope = ModuleInstance(run.evaluator.root.surroundings, found[0], address.module)
+        await run_provisioners(run, self._provisioners, key, found[1], "destroy", scope, bindings)

@@ -1,0 +1,34 @@
+"""The apply's way to the state. Once a record cannot be made durable, nothing new starts."""
+
+from collections.abc import Mapping
+
+from landform.addresses import ObjectKey
+from landform.diagnostics import Error
+from landform.engine.schedule import Limiter
+from landform.state.model import StoredObject
+from landform.state.recorder import Recorder
+
+
+class Ledger:
+    def __init__(self, recorder: Recorder, limiter: Limiter) -> None:
+        self._recorder = recorder
+        self._limiter = limiter
+
+    def get(self, key: ObjectKey) -> StoredObject | None:
+        return self._recorder.state.objects.get(key)
+
+    async def begin(self, key: ObjectKey, action: str) -> None:
+        if self._limiter.halted:
+            raise Error([])
+        try:
+            await self._recorder.begin(key, action)
+        except Error:
+            self._limiter.halt()
+            raise
+
+    async def record(self, updates: Mapping[ObjectKey, StoredObject | None], settles: ObjectKey | None = None) -> None:
+        try:
+            await self._recorder.record(updates, settles)
+        except Error:
+            self._limiter.halt()
+            raise

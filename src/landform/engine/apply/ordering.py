@@ -1,0 +1,236 @@
+"""The order of an apply: evaluation, writes and deletes as one graph.
+
+Writes follow the configuration's references. Deletes follow the dependencies stored in the state, backwards.
+A delete is early (before the writes around it) unless create_before_destroy makes it late (after them).
+Operations meet in barriers, one for each resource, so edges grow with the state and not with its square.
+"""
+
+from enum import IntEnum
+from typing import Literal, NamedTuple, TypeAlias
+
+from landform.addresses import ModuleAddress, Provider
+from landform.diagnostics import error
+from landform.engine.changes import Action, Change, Plan
+from landform.engine.evaluation.checks import conditions_of
+from landform.engine.graph.nodes import Node, OutputNode, ResourceNode
+from landform.engine.graph.order import sort_or_cycle, with_needs
+from landform.engine.plan.selection import Selection
+from landform.engine.run import Run
+
+Phase: TypeAlias = Literal["write", "early", "late"]
+
+
+class Operation(NamedTuple):
+    change: Change
+    deletes: bool  # a replacement is two operations
+
+
+class Step:
+    __slots__ = ("needs", "work")
+
+    def __init__(self, work: Node | Operation | None = None, *needs: "Step") -> None:
+        self.work = work  # None for a barrier
+        self.needs = list(needs)
+
+
+class _Yield(IntEnum):
+    """Edges that may be dropped to break a cycle, the most willing first."""
+
+    ACROSS_PROVIDERS = 1  # one provider is configured from the other's resource
+    LATE_AFTER_DEPENDENCY = 2  # the dependency is no longer create_before_destroy itself
+    NEWLY_CONFIGURED = 3  # the old objects were made when the dependency ran the other way
+    LATE_AFTER_DEPENDENT = 4
+
+
+class _Group:
+    """Operations of one resource, in one module instance, that have the same dependencies."""
+
+    def __init__(self, change: Change, phase: Phase, dependencies: tuple[str, ...]) -> None:
+        self.config = change.address.config
+        self.name = str(self.config)
+        self.module = change.address.module
+        self.provider: Provider = change.provider.provider
+        self.phase = phase
+        self.dependencies = dependencies
+        self.replaces = change.action.is_replace
+        self.start, self.end = Step(), Step()
+
+
+def order_steps(run: Run, plan: Plan) -> list[Step]:
+    return _Ordering(run, plan).steps
+
+
+class _Ordering:
+    def __init__(self, run: Run, plan: Plan) -> None:
+        self.run, self.plan = run, plan
+        self.steps: list[Step] = []
+        self.groups: dict[object, _Group] = {}
+        self.members: dict[tuple[Phase, str], list[_Group]] = {}
+        self.by_module: dict[tuple[Phase, str, ModuleAddress], list[_Group]] = {}
+        self.barriers: dict[object, Step | None] = {}
+        self.yielding: dict[tuple[Step, Step], _Yield] = {}
+        changes = [change for change in plan.changes if change.action is not Action.NO_OP]
+        self.opened: dict[Node, Step] = {}
+        self.done: dict[Node, Step] = {}
+        self._add_nodes(changes)
+        self.has_deletes = any(_deletes(change) for change in changes)
+        self._add_operations(changes)
+        if self.has_deletes:
+            self._connect_groups()
+            self._break_cycles()
+
+    def _step(self, work: Node | Operation | None = None, *needs: Step) -> Step:
+        self.steps.append(Step(work, *needs))
+        return self.steps[-1]
+
+    def _add_nodes(self, changes: list[Change]) -> None:
+        """Only what an operation, an output or a condition needs is evaluated again."""
+        graph = self.run.graph
+        wanted: list[Node] = [graph.resources[change.address.config] for change in changes if _writes(change)]
+        wanted += [self._provider_node(change) for change in changes if _deletes(change)]
+        if self.plan.options.mode == "normal":
+            selected = Selection(graph, self.plan.options).nodes()
+            wanted += [n for n in selected if conditions_of(n) or (isinstance(n, OutputNode) and not n.tree.path)]
+        for node in with_needs(wanted, graph.nodes):
+            self.opened[node] = self.done[node] = self._step(node, *(self.done[need] for need in node.needs))
+            if isinstance(node, ResourceNode):
+                self.done[node] = self._step(None, self.opened[node])
+
+    def _provider_node(self, change: Change) -> Node:
+        return (
+            self.run.graph.provider_node(change.provider) or self.run.provider_of_stored(change.key, change.provider)[0]
+        )
+
+    def _add_operations(self, changes: list[Change]) -> None:
+        graph, objects = self.run.graph, self.plan.prior_state.objects
+        writes: dict[object, Step] = {}
+        for change in filter(_writes, changes):
+            node = graph.resources[change.address.config]
+            step = writes[change.address] = self._step(Operation(change, False), self.opened[node])
+            self.done[node].needs.append(step)
+            if self.has_deletes:
+                stored = objects.get(change.key)
+                self._join(step, change, "write", stored.dependencies if stored else graph.dependencies(node))
+        for change in filter(_deletes, changes):
+            stored, write = objects[change.key], writes.get(change.address)
+            step = self._step(Operation(change, True), self.done[self._provider_node(change)])
+            if change.action.is_replace:
+                late = change.action is Action.CREATE_THEN_DELETE
+            else:
+                late = change.deposed is not None or stored.create_before_destroy
+            self._join(step, change, "late" if late else "early", stored.dependencies)
+            if write is not None and not late:
+                write.needs.append(step)
+            elif write is not None:
+                step.needs.append(write)
+                if change.deposed is not None:
+                    self.yielding[step, write] = _Yield.LATE_AFTER_DEPENDENCY
+
+    def _join(self, step: Step, change: Change, phase: Phase, dependencies: tuple[str, ...]) -> None:
+        key = (change.address[:2], phase, change.action.is_replace, dependencies)
+        if (group := self.groups.get(key)) is None:
+            group = self.groups[key] = _Group(change, phase, dependencies)
+            self.steps += (group.start, group.end)
+        step.needs.append(group.start)
+        group.end.needs.append(step)
+
+    def _connect_groups(self) -> None:
+        groups = list(self.groups.values())
+        # A plain delete that has to wait for a late one is late itself.
+        awaiting_late = {name for group in groups if group.phase == "late" for name in group.dependencies}
+        for group in groups:
+            if group.phase == "early" and not group.replaces and group.name in awaiting_late:
+                group.phase = "late"
+            self.members.setdefault((group.phase, group.name), []).append(group)
+            self.by_module.setdefault((group.phase, group.name, group.module), []).append(group)
+        self.sample = {group.name: group for group in groups}
+        for group in groups:
+            for name in group.dependencies:
+                if name in self.sample and name != group.name:
+                    self._connect(group, self.sample[name])
+
+    def _connect(self, group: _Group, other: _Group) -> None:
+        """Order a group against all operations of a resource that it depends on, of which `other` is one."""
+        across = _Yield.ACROSS_PROVIDERS if group.provider != other.provider else None
+        if group.phase == "write":
+            self._after(group, other, "early", across)
+            self._before(group, other, "late", across or _Yield.LATE_AFTER_DEPENDENT)
+            return
+        self._before(group, other, "early", across)
+        self._before(group, other, "late", across)
+        if group.phase == "early":
+            self._before(group, other, "write", across)
+        else:
+            self._after(group, other, "write", across or _Yield.LATE_AFTER_DEPENDENCY)
+
+    def _after(self, group: _Group, other: _Group, phase: Phase, yields: _Yield | None) -> None:
+        if (barrier := self._barrier(group, other, phase, ends=True)) is not None:
+            self._edge(group.start, barrier, yields)
+
+    def _before(self, group: _Group, other: _Group, phase: Phase, yields: _Yield | None) -> None:
+        if (barrier := self._barrier(group, other, phase, ends=False)) is not None:
+            self._edge(barrier, group.end, yields)
+
+    def _edge(self, step: Step, need: Step, yields: _Yield | None) -> None:
+        step.needs.append(need)
+        if yields is not None:
+            self.yielding[step, need] = yields
+
+    def _barrier(self, group: _Group, other: _Group, phase: Phase, *, ends: bool) -> Step | None:
+        """A step after the end, or before the start, of a resource's operations in a phase."""
+        # Instances of one module do not depend on each other.
+        module = group.module if group.config.module == other.config.module else None
+        key = (phase, other.name, module, ends)
+        if key not in self.barriers:
+            members = self.members.get(key[:2]) if module is None else self.by_module.get((phase, other.name, module))
+            barrier = self.barriers[key] = self._step() if members else None
+            for member in members or ():
+                assert barrier is not None
+                if ends:
+                    barrier.needs.append(member.end)
+                else:
+                    member.start.needs.append(barrier)
+        return self.barriers[key]
+
+    def _break_cycles(self) -> None:
+        marked_configured = False
+        while cycle := sort_or_cycle(self.steps)[1]:
+            if not marked_configured:
+                self._mark_newly_configured()
+                marked_configured = True
+            edges = [edge for edge in zip(cycle, [*cycle[1:], cycle[0]], strict=True) if edge in self.yielding]
+            if not edges:
+                names = [_describe(step.work) for step in cycle if step.work is not None]
+                detail = "These operations wait for each other. Apply the change in smaller steps, or with -target."
+                raise error(f"Cycle: {', '.join(names)}", detail)
+            step, need = min(edges, key=self.yielding.__getitem__)
+            step.needs.remove(need)
+
+    def _mark_newly_configured(self) -> None:
+        """Refreshing adds configured dependencies to the stored ones, which may then point both ways."""
+        graph = self.run.graph
+        for group in self.groups.values():
+            node = graph.resources.get(group.config)
+            for name in graph.dependencies(node) if node is not None and group.phase != "write" else ():
+                other = self.sample.get(name)
+                if other is None or name in self.plan.stored_dependencies.get(group.name, (name,)):
+                    continue
+                module = group.module if group.config.module == other.config.module else None
+                for phase in ("write", "early", "late"):
+                    if (barrier := self.barriers.get((phase, name, module, False))) is not None:
+                        self.yielding.setdefault((barrier, group.end), _Yield.NEWLY_CONFIGURED)
+
+
+def _writes(change: Change) -> bool:
+    return change.action not in (Action.DELETE, Action.FORGET)
+
+
+def _deletes(change: Change) -> bool:
+    """Forgetting counts: it is ordered like a delete."""
+    return change.action.is_replace or change.action in (Action.DELETE, Action.FORGET)
+
+
+def _describe(work: Node | Operation) -> str:
+    if isinstance(work, Operation):
+        return f"{work.change.key} (destroy)" if work.deletes else str(work.change.key)
+    return str(work)

@@ -1,0 +1,65 @@
+"""`terraform_data`: a value with a lifecycle."""
+
+from landform.diagnostics import Diagnostic
+from landform.providers.interface import RawState, Reply
+from landform.schema.model import Attribute, Block
+from landform.state.lock_info import new_uuid
+from landform.values.convert import ConversionError
+from landform.values.equality import same
+from landform.values.json_codec import decode_implied, decode_json
+from landform.values.types import DYNAMIC, STRING
+from landform.values.value import NULL, Attr, Null, Object, Refinement, Unknown, Value, type_of
+
+BLOCK = Block(
+    {
+        "id": Attribute(STRING, computed=True),
+        "input": Attribute(DYNAMIC, optional=True),
+        "output": Attribute(DYNAMIC, computed=True),
+        "triggers_replace": Attribute(DYNAMIC, optional=True),
+    }
+)
+_NEW_ID = Unknown(STRING, Refinement(not_null=True))
+_TRIGGERS = ((Attr("triggers_replace"),),)
+
+
+def with_id(id: Value, triggers: Value = NULL) -> Value:
+    return Object({"id": id, "input": NULL, "output": NULL, "triggers_replace": triggers})
+
+
+def upgrade(raw: RawState) -> Reply:
+    try:
+        return Reply(decode_json(raw.json or b"null", BLOCK.type))
+    except ConversionError as failure:
+        return Reply(diagnostics=[Diagnostic("Invalid terraform_data object in the state", f"{failure}.")])
+
+
+def from_null_resource(source_type: str, raw: RawState) -> Reply:
+    old = decode_implied(raw.json) if source_type == "null_resource" and raw.json else None
+    if not isinstance(old, Object):
+        detail = f"Only a null_resource can become a terraform_data, and this is a {source_type}."
+        return Reply(diagnostics=[Diagnostic("Resource type mismatch", detail)])
+    return Reply(with_id(old.entries.get("id", Null(STRING)), old.entries.get("triggers", NULL)))
+
+
+def plan(prior: Value, proposed: Value) -> Reply:
+    if not isinstance(proposed, Object):
+        return Reply(proposed)
+    new = proposed.entries
+    old = prior.entries if isinstance(prior, Object) else None
+    if old is None or not same(old["triggers_replace"], new["triggers_replace"]):
+        output = NULL if isinstance(new["input"], Null) else Unknown(type_of(new["input"]))
+        return Reply(Object({**new, "id": _NEW_ID, "output": output}), requires_replace=_TRIGGERS if old else ())
+    if same(old["input"], new["input"]):
+        return Reply(proposed)
+    return Reply(Object({**new, "output": Unknown(type_of(new["input"]))}))
+
+
+def apply(planned: Value) -> Value:
+    if not isinstance(planned, Object):
+        return planned
+    entries = dict(planned.entries)
+    if isinstance(entries["output"], Unknown):
+        entries["output"] = entries["input"]
+    if isinstance(entries["id"], Unknown):
+        entries["id"] = new_uuid()
+    return Object(entries)

@@ -1,0 +1,34 @@
+"""The root module's scope over a state, for evaluating expressions one at a time."""
+
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
+
+from landform.engine.context import Context
+from landform.engine.graph.nodes import Node, ProviderNode, ResourceNode
+from landform.engine.run import start_run
+from landform.engine.schedule import run_steps
+from landform.engine.stored_values import publish_stored
+from landform.lang.functions.table import FunctionTable
+from landform.lang.scope import Scope
+from landform.state.model import State
+from landform.values.value import Value
+
+
+@asynccontextmanager
+async def open_console(context: Context, state: State, variables: Mapping[str, Value]) -> AsyncIterator[Scope]:
+    functions = FunctionTable(context.directory, pure=False, console=True)
+    async with start_run(context, variables, functions, "tolerant") as run:
+        required = context.config.root.module.required_providers.values()
+        await run.pool.start_functions(each.provider for each in required)
+        run.evaluator.conditions_only_warn = True
+
+        def visit(node: Node) -> None:
+            if isinstance(node, ResourceNode):
+                for instance in run.evaluator.instances(node):
+                    publish_stored(run, instance, state)
+            elif not isinstance(node, ProviderNode):
+                run.evaluator.visit(node)
+
+        # The console is where people find out why something fails, so it opens anyway.
+        run.evaluator.soften(await run_steps(run.graph.nodes, visit, run.limiter))
+        yield run.evaluator.root

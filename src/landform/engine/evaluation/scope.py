@@ -1,0 +1,143 @@
+"""One instance of a module: the values found so far, and the scope that its expressions see."""
+
+from collections.abc import Callable, Mapping
+
+from msgspec import Struct
+
+from landform.addresses import Key, ModuleAddress, Provider, Resource, format_module
+from landform.config.model import ModuleTree
+from landform.diagnostics import Range, did_you_mean, error
+from landform.engine.evaluation.expansion import Bindings, Expansion
+from landform.engine.graph.subjects import subject_of
+from landform.lang.function import Function
+from landform.lang.functions.table import FunctionTable
+from landform.syntax.tree import Reference
+from landform.values.value import EPHEMERAL, UNKNOWN, Attr, Marked, Object, Value
+
+
+class Surroundings(Struct, frozen=True):
+    """What every module of a run sees alike."""
+
+    functions: FunctionTable
+    provider_function: Callable[[Provider, str, Range], Function]
+    cwd: str
+    workspace: str
+    applying: bool = False
+
+
+class ResourceValues:
+    """The instances of one resource in one module instance."""
+
+    __slots__ = ("_whole", "expansion", "instances")
+
+    def __init__(self, expansion: Expansion) -> None:
+        self.expansion = expansion
+        self.instances: dict[Key, Value] = {}
+        self._whole: Value | None = None
+
+    def set(self, key: Key, value: Value) -> None:
+        self.instances[key] = value
+        self._whole = None
+
+    def whole(self) -> Value:
+        if self._whole is None:
+            self._whole = self.expansion.combine(self.instances)
+        return self._whole
+
+
+class CallValues:
+    """The instances of one module call in one module instance."""
+
+    __slots__ = ("_views", "expansion", "instances")
+
+    def __init__(self, expansion: Expansion, instances: "dict[Key, ModuleInstance]") -> None:
+        self.expansion = expansion
+        self.instances = instances
+        self._views: dict[str | None, Value] = {}
+
+    def view(self, output: str | None) -> Value:
+        """The call's value with all outputs, or with just one, when the others may not be ready."""
+        if output not in self._views:
+            objects = {key: instance.output_object(output) for key, instance in self.instances.items()}
+            self._views[output] = self.expansion.combine(objects)
+        return self._views[output]
+
+
+class ModuleInstance:
+    __slots__ = (
+        "address",
+        "calls",
+        "locals",
+        "outputs",
+        "parent",
+        "repetition",
+        "resources",
+        "surroundings",
+        "tree",
+        "variables",
+    )
+
+    def __init__(
+        self,
+        surroundings: Surroundings,
+        tree: ModuleTree,
+        address: ModuleAddress = (),
+        parent: "ModuleInstance | None" = None,
+        repetition: Bindings | None = None,
+    ) -> None:
+        self.surroundings = surroundings
+        self.tree = tree
+        self.address = address
+        self.parent = parent
+        self.repetition = repetition  # `count` or `each`, for the arguments of the call
+        self.variables: dict[str, Value] = {}
+        self.locals: dict[str, Value] = {}
+        self.outputs: dict[str, Value] = {}
+        self.resources: dict[Resource, ResourceValues] = {}
+        self.calls: dict[str, CallValues] = {}
+
+    def name_of(self, label: str) -> str:
+        """The absolute address of something in this module instance."""
+        return f"{format_module(self.address)}.{label}" if self.address else label
+
+    def output_object(self, only: str | None) -> Value:
+        declared: Mapping[str, object] = self.tree.module.outputs
+        names = (only,) if only is not None and only in declared else declared
+        return Object({name: self.outputs.get(name, UNKNOWN) for name in names})
+
+    def resolve(self, reference: Reference) -> tuple[Value, int]:
+        root, steps = reference.root, reference.steps
+        if (root == "var" or root == "local") and steps and type(steps[0]) is Attr:
+            value = (self.variables if root == "var" else self.locals).get(steps[0].name)
+            if value is not None:
+                return value, 1
+        subject = subject_of(reference, self.tree)
+        if subject.resource is not None:
+            resource = self.resources.get(subject.resource)
+            return (UNKNOWN if resource is None else resource.whole()), subject.used
+        if subject.kind == "module" and subject.name in self.calls:
+            return self.calls[subject.name].view(subject.output), subject.used
+        return (self._fixed(subject.name) if subject.kind == "fixed" else UNKNOWN), subject.used
+
+    def _fixed(self, name: str) -> Value:
+        if name == "module":
+            return self.tree.module.directory
+        if name == "cwd":
+            return self.surroundings.cwd
+        if name == "applying":
+            return Marked(self.surroundings.applying, frozenset({EPHEMERAL}))
+        return self.surroundings.workspace if name == "workspace" else "."
+
+    def function(self, name: str, range: Range) -> Function:
+        functions = self.surroundings.functions
+        if (function := functions.get(name)) is not None:
+            return function
+        parts = name.split("::")
+        if parts[0] != "provider" or len(parts) < 3:
+            detail = f'There is no function named "{name}".{did_you_mean(name, functions.names())}'
+            raise error("Call to unknown function", detail, range)
+        required = self.tree.module.required_providers.get(parts[1])
+        if required is None:
+            detail = f'To call its functions, list "{parts[1]}" in this module\'s required_providers.'
+            raise error("Unknown function provider", detail, range)
+        return self.surroundings.provider_function(required.provider, parts[-1], range)

@@ -1,0 +1,246 @@
+"""Turns a configuration's references into a graph, refusing undeclared names and cycles."""
+
+from collections.abc import Collection, Iterable, Iterator
+
+from landform.addresses import ConfigResource, ModulePath, Provider, Resource
+from landform.config.model import Condition, Config, Import, ModuleCall, ModuleTree, ResourceBlock
+from landform.diagnostics import Diagnostic, Error, error, raise_errors, warning
+from landform.engine.graph.model import Graph
+from landform.engine.graph.nodes import (
+    CallNode,
+    CheckNode,
+    ImportNode,
+    LocalNode,
+    ModuleNode,
+    Node,
+    OutputNode,
+    ProviderNode,
+    ResourceNode,
+    VariableNode,
+)
+from landform.engine.graph.order import sort_or_cycle
+from landform.engine.graph.provider_links import ProviderLinker
+from landform.engine.graph.subjects import Subject, subject_of
+from landform.lang.references import body_provider_calls, body_references, provider_calls, references
+from landform.syntax.tree import Body, Call, Expression, Reference
+
+_CYCLE_NODES_SHOWN = 30
+
+
+def build_graph(config: Config) -> Graph:
+    builder = _Builder(config.root)
+    raise_errors(builder.errors)
+    order, cycle = sort_or_cycle(builder.all_nodes)
+    if cycle:
+        names = list(dict.fromkeys(map(str, cycle)))
+        shown = ", ".join(names[:_CYCLE_NODES_SHOWN]) + (", ..." if len(names) > _CYCLE_NODES_SHOWN else "")
+        detail = "Each of these refers to the next, and the last to the first. Remove one of the references."
+        raise error(f"Cycle: {shown}", detail, cycle[0].range)
+    _spread_create_before_destroy(order)
+    return Graph(order, builder.linker, builder.function_providers, builder.warnings)
+
+
+def _spread_create_before_destroy(order: list[Node]) -> None:
+    forced: set[Node] = set()
+    for node in reversed(order):
+        if isinstance(node, ResourceNode) and node.block.mode == "managed":
+            node.create_before_destroy |= node in forced
+            if node.create_before_destroy:
+                forced.add(node)
+        if node in forced:
+            forced.update(node.needs)
+
+
+def _repetition(block: ResourceBlock | ModuleCall) -> tuple[str, ...]:
+    return ("count",) if block.count is not None else ("each",) if block.for_each is not None else ()
+
+
+def _parts(conditions: Iterable[Condition]) -> Iterator[Expression]:
+    for condition in conditions:
+        yield condition.condition
+        yield condition.error_message
+
+
+class _Members:
+    """The nodes of one module, by name."""
+
+    def __init__(self, tree: ModuleTree) -> None:
+        module = tree.module
+        self.tree = tree
+        self.variables = {name: VariableNode(tree, each) for name, each in module.variables.items()}
+        self.locals = {name: LocalNode(tree, each) for name, each in module.locals.items()}
+        self.outputs = {name: OutputNode(tree, each) for name, each in module.outputs.items()}
+        self.resources = {name: ResourceNode(tree, each) for name, each in module.resources.items()}
+        self.calls = {name: CallNode(tree, each) for name, each in module.calls.items()}
+        self.modules = {name: ModuleNode(tree, each) for name, each in module.calls.items()}
+        self.checks = {name: CheckNode(tree, each) for name, each in module.checks.items()}
+
+    def all(self) -> list[Node]:
+        tables = (self.variables, self.locals, self.resources, self.calls, self.modules, self.outputs, self.checks)
+        return [node for table in tables for node in table.values()]
+
+
+class _Builder:
+    def __init__(self, root: ModuleTree) -> None:
+        self.errors: list[Diagnostic] = []
+        self.warnings: list[Diagnostic] = []
+        self.function_providers: set[Provider] = set()
+        self.linker = ProviderLinker(root)
+        self.members: dict[ModulePath, _Members] = {tree.path: _Members(tree) for tree in root.walk()}
+        self.all_nodes: list[Node] = []
+        for members in self.members.values():
+            self._link_module(members)
+        for block in root.module.imports:
+            self._link_import(block)
+        for node in list(self.linker.nodes.values()):
+            self._link_provider(node)
+        for each in self.all_nodes:
+            each.needs = list(dict.fromkeys(each.needs))
+        # A module that is called twice would otherwise report each problem twice.
+        self.errors = list(dict.fromkeys(self.errors))
+
+    def _call_of(self, tree: ModuleTree) -> CallNode | None:
+        return self.members[tree.path[:-1]].calls[tree.path[-1]] if tree.path else None
+
+    def _link_module(self, members: _Members) -> None:
+        tree, nodes = members.tree, members.all()
+        self.all_nodes += nodes
+        if (caller := self._call_of(tree)) is not None:
+            for node in nodes:
+                node.needs.append(caller)
+            self.members[tree.path[:-1]].modules[tree.path[-1]].needs += [caller, *nodes]
+        for variable in members.variables.values():
+            self._link_variable(variable)
+        for local in members.locals.values():
+            self._use(local, tree, [local.local.expression])
+        for output in members.outputs.values():
+            self._use(output, tree, [output.output.expression, *_parts(output.output.preconditions)])
+            self._refer(output, tree, output.output.depends_on)
+        for check in members.checks.values():
+            self._use(check, tree, _parts(check.check.asserts))
+            if check.check.data is not None:
+                check.needs.append(members.resources[check.check.data])
+        for call in members.calls.values():
+            self._link_repeated(call, call.call)
+            keys = [choice.key for choice in (call.call.providers or {}).values()]
+            self._use(call, tree, keys, _repetition(call.call))
+        for resource in members.resources.values():
+            self._link_resource(resource)
+
+    def _link_variable(self, node: VariableNode) -> None:
+        variable, call = node.variable, node.tree.call
+        self._use(node, node.tree, _parts(variable.validations))
+        node.needs = [need for need in node.needs if need is not node]
+        if call is not None and (argument := call.arguments.get(variable.name)) is not None:
+            self._use(node, self.members[node.tree.path[:-1]].tree, [argument], _repetition(call))
+            if variable.deprecated:
+                summary = f'Variable "{variable.name}" is deprecated'
+                self.warnings.append(warning(summary, variable.deprecated, argument.range))
+
+    def _link_repeated(self, node: CallNode | ResourceNode, block: ResourceBlock | ModuleCall) -> None:
+        start = len(node.needs)
+        self._refer(node, node.tree, block.depends_on)
+        caller = self._call_of(node.tree)
+        node.depends_on = node.needs[start:] + (caller.depends_on if caller else [])
+        self._use(node, node.tree, [block.count, block.for_each, block.enabled])
+
+    def _link_resource(self, node: ResourceNode) -> None:
+        tree, block, bound = node.tree, node.block, _repetition(node.block)
+        # These run once the object exists, so they may name it by its address as well as by `self`.
+        with_self = (*bound, "self")
+        self._use(node, tree, _parts(block.postconditions), with_self)
+        bodies = [body for step in block.provisioners for body in (step.body, step.connection)]
+        for body in (*bodies, block.connection):
+            self._use_body(node, body, with_self)
+        node.needs = [need for need in node.needs if need is not node]
+
+        self._link_repeated(node, block)
+        self._use_body(node, block.body, bound)
+        self._use(node, tree, [block.provider.key, *block.replace_triggered_by, *_parts(block.preconditions)], bound)
+        self._use_body(node, tree.module.provider_meta.get(block.provider.local.name))
+        if node in node.needs:
+            detail = f"{node} refers to itself. No instance of it has a value until its arguments are known."
+            self.errors.append(Diagnostic("Self-referential block", detail, node.range))
+        try:
+            node.provider = self.linker.link(tree, block.provider)
+            node.needs.append(node.provider.node)
+        except Error as failure:
+            self.errors += failure.diagnostics
+
+    def _link_provider(self, node: ProviderNode) -> None:
+        self.all_nodes.append(node)
+        if (caller := self._call_of(node.tree)) is not None:
+            node.needs.append(caller)
+        if node.block is not None:
+            self._use(node, node.tree, [node.block.for_each])
+            self._use_body(node, node.block.body, ("each",) if node.block.for_each is not None else ())
+
+    def _link_import(self, block: Import) -> None:
+        path = tuple(name for name, _ in block.module)
+        target = self.members[path].resources.get(block.resource) if path in self.members else None
+        if target is None:
+            detail = f"Write a resource block for {ConfigResource(path, block.resource)}, or correct `to`."
+            self.errors.append(Diagnostic("Configuration for import target does not exist", detail, block.range))
+            return
+        node = ImportNode(self.members[()].tree, block, target)
+        self.all_nodes.append(node)
+        target.needs.append(node)
+        self._use(node, node.tree, [block.for_each])
+        parts = [block.id, block.identity, block.key, *(key for _, key in block.module)]
+        self._use(node, node.tree, parts, ("each",) if block.for_each is not None else ())
+
+    def _use(
+        self, node: Node, tree: ModuleTree, expressions: Iterable[Expression | None], bound: Collection[str] = ()
+    ) -> None:
+        for expression in expressions:
+            if expression is not None:
+                self._refer(node, tree, references(expression), bound)
+                if "provider::" in expression.range.text:
+                    self._call(tree, provider_calls(expression))
+
+    def _use_body(self, node: Node, body: Body | None, bound: Collection[str] = ()) -> None:
+        if body is not None:
+            self._refer(node, node.tree, body_references(body), bound)
+            if node.tree.module.required_providers:
+                self._call(node.tree, body_provider_calls(body))
+
+    def _call(self, tree: ModuleTree, calls: Iterable[Call]) -> None:
+        for call in calls:
+            if (required := tree.module.required_providers.get(call.name.split("::")[1])) is not None:
+                self.function_providers.add(required.provider)
+
+    def _refer(self, node: Node, tree: ModuleTree, found: Iterable[Reference], bound: Collection[str] = ()) -> None:
+        members = self.members[tree.path]
+        for reference in found:
+            try:
+                subject = subject_of(reference, tree, bound)
+            except Error as failure:
+                self.errors += failure.diagnostics
+                continue
+            if subject.kind == "var":
+                node.needs.append(members.variables[subject.name])
+            elif subject.kind == "local":
+                node.needs.append(members.locals[subject.name])
+            elif subject.kind == "module":
+                node.needs.append(self._module_need(members, subject, reference))
+            elif subject.resource is not None:
+                node.needs.append(self._resource_need(node, members, subject.resource, reference))
+
+    def _module_need(self, members: _Members, subject: Subject, reference: Reference) -> Node:
+        if subject.output is None:
+            return members.modules[subject.name]
+        output = self.members[(*members.tree.path, subject.name)].outputs.get(subject.output)
+        if output is None:
+            return members.calls[subject.name]
+        if output.output.deprecated:
+            summary = f'Output "{subject.output}" is deprecated'
+            self.warnings.append(warning(summary, output.output.deprecated, reference.range))
+        return output
+
+    def _resource_need(self, node: Node, members: _Members, resource: Resource, reference: Reference) -> Node:
+        target = members.resources[resource]
+        if target.block.check and node is not members.checks[target.block.check]:
+            detail = f'{resource} can only be used inside its check block, "{target.block.check}".'
+            self.errors.append(Diagnostic("Reference to scoped resource", detail, reference.range))
+        node.resource_references.append((target, reference))
+        return target

@@ -1,0 +1,124 @@
+"""One node for each thing that a configuration declares."""
+
+from typing import ClassVar
+
+from msgspec import Struct
+
+from landform.addresses import ConfigResource, Provider, ProviderAddress, format_module_path
+from landform.config.model import (
+    Check,
+    Import,
+    Local,
+    ModuleCall,
+    ModuleTree,
+    Output,
+    ProviderBlock,
+    ResourceBlock,
+    Variable,
+)
+from landform.diagnostics import Range
+from landform.syntax.tree import Expression, Reference
+
+
+class Node:
+    kind: ClassVar[str]
+
+    def __init__(self, tree: ModuleTree, label: str, range: Range | None) -> None:
+        self.tree = tree  # the module whose instances hold this node's values
+        self.label = label
+        self.range = range
+        self.needs: list[Node] = []
+        self.resource_references: list[tuple[ResourceNode, Reference]] = []
+
+    def __str__(self) -> str:
+        return f"{format_module_path(self.tree.path)}.{self.label}" if self.tree.path else self.label
+
+
+class VariableNode(Node):
+    kind = "variable"
+
+    def __init__(self, tree: ModuleTree, variable: Variable) -> None:
+        super().__init__(tree, f"var.{variable.name}", variable.range)
+        self.variable = variable
+
+
+class LocalNode(Node):
+    kind = "local"
+
+    def __init__(self, tree: ModuleTree, local: Local) -> None:
+        super().__init__(tree, f"local.{local.name}", local.range)
+        self.local = local
+
+
+class OutputNode(Node):
+    kind = "output"
+
+    def __init__(self, tree: ModuleTree, output: Output) -> None:
+        super().__init__(tree, f"output.{output.name}", output.range)
+        self.output = output
+
+
+class CallNode(Node):
+    """Makes the instances of a child module. Everything in the child needs it."""
+
+    kind = "call"
+
+    def __init__(self, tree: ModuleTree, call: ModuleCall) -> None:
+        super().__init__(tree, f"module.{call.name}", call.range)
+        self.call = call
+        self.depends_on: list[Node] = []  # its own and that of the calls above it
+
+
+class ModuleNode(Node):
+    """Needs everything in a child module."""
+
+    kind = "module"
+
+    def __init__(self, tree: ModuleTree, call: ModuleCall) -> None:
+        super().__init__(tree, f"module.{call.name}", call.range)
+
+
+class ProviderNode(Node):
+    kind = "provider"
+
+    def __init__(self, tree: ModuleTree, provider: Provider, block: ProviderBlock | None) -> None:
+        self.address = ProviderAddress(tree.path, provider, block.local.alias if block else "")
+        super().__init__(tree, str(self.address._replace(module=())), block.range if block else None)
+        self.block = block  # None for a provider that has no block, and so an empty configuration
+
+
+class ProviderLink(Struct, frozen=True):
+    """The provider block that a resource uses, and what picks the instance if it has `for_each`."""
+
+    node: ProviderNode
+    key: Expression | None = None
+    levels_up: int = 0  # how many module calls above the resource the key is written
+
+
+class ImportNode(Node):
+    kind = "import"
+
+    def __init__(self, tree: ModuleTree, block: Import, target: "ResourceNode") -> None:
+        super().__init__(tree, f"import.{target}", block.range)
+        self.block = block
+        self.target = target
+
+
+class ResourceNode(Node):
+    kind = "resource"
+    provider: ProviderLink
+
+    def __init__(self, tree: ModuleTree, block: ResourceBlock) -> None:
+        super().__init__(tree, str(block.address), block.range)
+        self.block = block
+        self.address = ConfigResource(tree.path, block.address)
+        self.depends_on: list[Node] = []  # its own and that of the calls above it
+        self.create_before_destroy = block.create_before_destroy  # also set when a dependent forces it
+
+
+class CheckNode(Node):
+    kind = "check"
+
+    def __init__(self, tree: ModuleTree, check: Check) -> None:
+        super().__init__(tree, f"check.{check.name}", check.range)
+        self.check = check

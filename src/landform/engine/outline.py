@@ -1,0 +1,93 @@
+"""Evaluates a configuration with no providers and no state, for maps, exports and linters."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from msgspec import Struct
+
+from landform.addresses import Provider, ProviderAddress
+from landform.config.model import Config
+from landform.diagnostics import Diagnostic, Error, Range
+from landform.engine.evaluation.evaluator import Evaluator, Instance
+from landform.engine.evaluation.expansion import SINGLE, expand_for_each
+from landform.engine.evaluation.scope import Surroundings
+from landform.engine.graph.build import build_graph
+from landform.engine.graph.model import Graph
+from landform.engine.graph.nodes import Node, ProviderNode, ResourceNode
+from landform.lang.decode import decode_loose
+from landform.lang.function import Function, Param
+from landform.lang.functions.table import FunctionTable
+from landform.values.types import DYNAMIC
+from landform.values.value import UNKNOWN, Object, Value
+
+_ANYTHING = Param("argument", DYNAMIC, allow_null=True)
+_UNKNOWN_RESULT = Function((), lambda _: UNKNOWN, DYNAMIC, _ANYTHING)
+
+
+class Declared(Struct, frozen=True):
+    """A resource instance. Where count or for_each is unknown, one instance without a key stands for all."""
+
+    instance: Instance
+    arguments: Object  # each type of nested block is a tuple of objects
+
+
+class Outline(Struct):
+    graph: Graph
+    evaluator: Evaluator  # its `root` holds the variables and outputs
+    resources: list[Declared]
+    providers: dict[ProviderAddress, Object]
+    errors: list[Diagnostic]  # what failed is unknown to whatever refers to it
+    warnings: list[Diagnostic]
+
+
+def _provider_function(provider: Provider, name: str, range: Range) -> Function:
+    return _UNKNOWN_RESULT
+
+
+def outline(
+    config: Config,
+    directory: Path,
+    variables: Mapping[str, Value],
+    value_of: Callable[[Declared], Value] = lambda _: UNKNOWN,
+    *,
+    workspace: str = "default",
+    functions: FunctionTable | None = None,
+) -> Outline:
+    """`value_of` says what references to an instance give. A missing variable is unknown.
+
+    Undeclared names and cycles are raised; other errors are collected, so that the rest is still evaluated.
+    """
+    graph = build_graph(config)
+    functions = functions or FunctionTable(directory, pure=True)
+    surroundings = Surroundings(functions, _provider_function, directory.as_posix(), workspace)
+    warnings = list(graph.warnings)
+    evaluator = Evaluator(config, surroundings, variables, warnings.append, "tolerant")
+    result = Outline(graph, evaluator, [], {}, [], warnings)
+    for node in graph.nodes:
+        try:
+            _visit(result, node, value_of)
+        except Error as failure:
+            result.errors += failure.diagnostics
+    result.errors = list(dict.fromkeys(result.errors))
+    return result
+
+
+def _visit(result: Outline, node: Node, value_of: Callable[[Declared], Value]) -> None:
+    if isinstance(node, ResourceNode):
+        for instance in result.evaluator.instances(node):
+            try:
+                arguments = decode_loose(node.block.body, instance.scope, instance.bindings())
+            except Error as failure:
+                result.errors += failure.diagnostics
+                arguments = Object({})
+            result.resources.append(Declared(instance, arguments))
+            instance.publish(value_of(result.resources[-1]))
+    elif not isinstance(node, ProviderNode):
+        result.evaluator.visit(node)
+    elif (block := node.block) is not None:
+        for scope in result.evaluator.scopes(node):
+            expansion = SINGLE if block.for_each is None else expand_for_each(block.for_each, scope)
+            for key in expansion.keys:
+                result.providers[node.address._replace(key=key)] = decode_loose(
+                    block.body, scope, expansion.bindings(key)
+                )

@@ -1,0 +1,78 @@
+"""A plan while it is being made: the state as refreshed so far, and the changes found."""
+
+from msgspec import structs
+
+from landform.addresses import InstanceAddress, ObjectKey, ProviderAddress
+from landform.engine.changes import Action, Change, PlanOptions
+from landform.engine.graph.nodes import ResourceNode
+from landform.engine.objects import LiveObject, store
+from landform.engine.plan.data import PendingChanges
+from landform.engine.plan.refresh import Refresher
+from landform.engine.run import Run
+from landform.schema.model import ResourceSchema
+from landform.state.model import State
+from landform.values.equality import equals
+from landform.values.value import Null, Value
+
+
+class Draft:
+    def __init__(
+        self, run: Run, state: State, options: PlanOptions, former: dict[InstanceAddress, InstanceAddress]
+    ) -> None:
+        self.run = run
+        self.state = state
+        self.options = options
+        self.former = former  # where each moved instance was
+        self.changes: list[Change] = []
+        self.current: dict[InstanceAddress, Change] = {}  # the changes of objects that are not deposed
+        self.drift: list[Change] = []
+        self.stored_dependencies: dict[str, tuple[str, ...]] = {}
+        self.pending = PendingChanges(run.graph)
+
+    def add(self, change: Change, node: ResourceNode | None) -> None:
+        change.previous_address = self.former.get(change.address)
+        self.changes.append(change)
+        if change.deposed is None:
+            self.current[change.address] = change
+            if node is not None and node.block.mode == "managed" and change.action is not Action.NO_OP:
+                self.pending.note(node, change.address.module)
+
+    async def refresh(
+        self, key: ObjectKey, node: ResourceNode | None, provider: ProviderAddress, schema: ResourceSchema, meta: Value
+    ) -> LiveObject | None:
+        """Update the state with what a stored object is like now. None if it is gone."""
+        stored, former = self.state.objects[key], self.former.get(key.address)
+        refresher = Refresher(self.run, key, node, schema, await self.run.pool.client(provider))
+        if former is not None and former.resource.type != key.address.resource.type:
+            before = await refresher.convert(stored, provider.provider, former.resource.type)
+        else:
+            before = await refresher.upgrade(stored)
+        live = await refresher.read(before, meta) if self.options.refresh else before
+        if live is None:
+            del self.state.objects[key]
+        else:
+            like = stored if stored.provider == provider else structs.replace(stored, provider=provider)
+            self.state.objects[key] = store(live, schema, like)
+        if key.deposed is None:
+            self._note_drift(key.address, provider, schema, before, live)
+        return live
+
+    def _note_drift(
+        self,
+        address: InstanceAddress,
+        provider: ProviderAddress,
+        schema: ResourceSchema,
+        before: LiveObject,
+        live: LiveObject | None,
+    ) -> None:
+        former = self.former.get(address)
+        if live is None:
+            action = Action.DELETE
+        elif live is not before and equals(before.value, live.value) is not True:
+            action = Action.UPDATE
+        elif former is not None and self.options.mode == "refresh-only":
+            action = Action.NO_OP
+        else:
+            return
+        after = Null(schema.block.type) if live is None else live.marked
+        self.drift.append(Change(address, provider, action, before.marked, after, previous_address=former))

@@ -1,0 +1,123 @@
+"""Plans the instances that the configuration asks for."""
+
+from msgspec import structs
+
+from landform.addresses import InstanceAddress, ObjectKey, ProviderAddress
+from landform.engine.apply.provisioning import check_provisioners
+from landform.engine.changes import Action, Change, Importing
+from landform.engine.evaluation.evaluator import Instance
+from landform.engine.objects import LiveObject, store
+from landform.engine.plan.data import DataRead
+from landform.engine.plan.diff import Differ
+from landform.engine.plan.draft import Draft
+from landform.engine.plan.imports import import_instance
+from landform.engine.plan.removal import refuse_protected
+from landform.engine.plan.triggers import is_triggered
+from landform.schema.model import ResourceSchema
+from landform.state.model import StoredObject
+from landform.values.value import Null, Unknown, Value
+
+
+class InstancePlanner:
+    def __init__(self, draft: Draft) -> None:
+        self._draft = draft
+        self._run = draft.run
+        self._forced = set(draft.options.replace)
+        self.imports: dict[InstanceAddress, Importing] = {}
+
+    async def plan(self, instance: Instance) -> None:
+        mode = instance.address.resource.mode
+        if mode == "managed":
+            await self._managed(instance)
+        elif mode == "data":
+            await self._data(instance)
+        else:
+            await self._run.open_ephemeral(instance)
+
+    async def _managed(self, instance: Instance) -> None:
+        draft, run, node = self._draft, self._run, instance.node
+        key, schema, provider = ObjectKey(instance.address), run.schema_of(node), run.pool.address_for(instance)
+        prior, importing = None, None
+        if key in draft.state.objects:
+            prior = await draft.refresh(key, node, provider, schema, run.pool.meta(instance))
+        elif draft.options.mode == "normal" and (importing := self.imports.get(instance.address)) is not None:
+            prior = await import_instance(run, instance, await run.pool.client(provider), importing)
+            draft.state.objects[key] = store(prior, schema, StoredObject(provider, None))
+        run.evaluator.preconditions(instance)
+        value: Value = Unknown(schema.block.type) if prior is None else prior.marked
+        action = None
+        if draft.options.mode == "normal":
+            change = await self._change(instance, schema, provider, prior)
+            change.importing, value, action = importing, change.after, change.action
+            draft.add(change, node)
+        if prior is not None:
+            self._restamp(instance, settled=action is Action.NO_OP)
+        instance.publish(value)
+        run.evaluator.postconditions(instance, value)
+        if node.block.provisioners and action not in (None, Action.NO_OP, Action.UPDATE):
+            check_provisioners(run, instance, value)
+
+    async def _change(
+        self, instance: Instance, schema: ResourceSchema, provider: ProviderAddress, prior: LiveObject | None
+    ) -> Change:
+        draft, node, address = self._draft, instance.node, instance.address
+        tainted = prior is not None and draft.state.objects[ObjectKey(address)].tainted
+        triggered = is_triggered(instance, draft.current)
+        requested = address in self._forced
+        differ = Differ(self._run, instance, schema, await self._run.pool.client(provider))
+        diff = await differ.diff(None if tainted else prior, force_replace=triggered or requested)
+        before = Null(schema.block.type) if prior is None else prior.marked
+        after = before if diff.action is Action.NO_OP else diff.planned.marked
+        change = Change(address, provider, diff.action, before, after, replace_paths=diff.replace_paths)
+        if tainted or diff.action.is_replace:
+            change.action = Action.CREATE_THEN_DELETE if node.create_before_destroy else Action.DELETE_THEN_CREATE
+            if node.block.skip_destroy:
+                change.action = Action.FORGET_THEN_CREATE
+            else:
+                refuse_protected(node, address)
+            change.reason = _replace_reason(tainted, triggered, requested)
+        return change
+
+    def _restamp(self, instance: Instance, *, settled: bool) -> None:
+        """Keep in the state what orders the object's removal once its configuration is gone."""
+        objects, key, node = self._draft.state.objects, ObjectKey(instance.address), instance.node
+        stored, configured = objects[key], self._run.graph.dependencies(node)
+        dependencies = configured
+        if not settled and stored.dependencies != configured:
+            dependencies = tuple(sorted({*stored.dependencies, *configured}))
+            self._draft.stored_dependencies[str(node)] = stored.dependencies
+        objects[key] = structs.replace(
+            stored,
+            dependencies=dependencies,
+            create_before_destroy=node.create_before_destroy,
+            skip_destroy=node.block.skip_destroy,
+        )
+
+    async def _data(self, instance: Instance) -> None:
+        draft, node, key = self._draft, instance.node, ObjectKey(instance.address)
+        request = DataRead(self._run, instance)
+        draft.state.objects.pop(key, None)
+        live: LiveObject | None
+        if not request.is_known or draft.pending.blocks(instance):
+            reason = "read_because_dependency_pending" if request.is_known else "read_because_config_unknown"
+            live = await request.deferred()
+        elif (live := await request.read()) is not None:
+            reason = "read_because_check_nested" if node.block.check else ""
+            like = StoredObject(request.provider, None)
+            draft.state.objects[key] = store(live, request.schema, like)
+        else:
+            return
+        value = live.marked
+        if reason and draft.options.mode == "normal":
+            before = Null(request.schema.block.type)
+            draft.add(Change(instance.address, request.provider, Action.READ, before, value, reason=reason), node)
+        instance.publish(value)
+        self._run.evaluator.postconditions(instance, value)
+
+
+def _replace_reason(tainted: bool, triggered: bool, requested: bool) -> str:
+    if triggered:
+        return "replace_by_triggers"
+    if tainted:
+        return "replace_because_tainted"
+    return "replace_by_request" if requested else "replace_because_cannot_update"

@@ -1,0 +1,195 @@
+"""Renames stored objects before planning, as `moved` blocks and changes of `count` say."""
+
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from landform.addresses import (
+    ConfigResource,
+    InstanceAddress,
+    ModuleAddress,
+    ModulePath,
+    ObjectKey,
+    Target,
+    module_path,
+)
+from landform.config.model import ModuleCall, ModuleTree, ResourceBlock
+from landform.diagnostics import Diagnostic, Range, error, raise_errors, warning
+from landform.engine.evaluation.evaluator import Evaluator
+from landform.engine.evaluation.scope import ModuleInstance
+from landform.state.model import State
+
+
+class _Move(Struct, frozen=True, eq=False):
+    base: ModulePath  # the declaring module, in any of whose instances the move holds
+    source: Target
+    destination: Target
+    range: Range
+
+    @property
+    def keyed(self) -> bool:
+        """Whether it moves one instance, as opposed to a resource or module call with all its instances."""
+        return any(_last_key(end) is not None for end in (self.source, self.destination))
+
+    def follow(self, address: InstanceAddress) -> InstanceAddress | None:
+        """Where an address goes, if this move covers it. The caller has matched the module names."""
+        source, destination, depth = self.source, self.destination, len(self.base)
+        prefix, rest = address.module[:depth], address.module[depth:]
+        if source.resource is not None:
+            assert destination.resource is not None
+            if rest != source.module or (self.keyed and address.key != source.key):
+                return None
+            key = destination.key if self.keyed else address.key
+            return InstanceAddress(prefix + destination.module, destination.resource, key)
+        length = len(source.module)
+        if rest[: length - 1] != source.module[:-1] or (self.keyed and rest[length - 1] != source.module[-1]):
+            return None
+        name, key = destination.module[-1]
+        last = (name, key if self.keyed else rest[length - 1][1])
+        return address._replace(module=(*prefix, *destination.module[:-1], last, *rest[length:]))
+
+    def place(self, moved: InstanceAddress) -> object:
+        """What must be vacant for an object to arrive at an address through this move."""
+        if self.source.resource is None:
+            return moved.module[: len(self.base) + len(self.destination.module)]
+        return moved if self.keyed else moved[:2]
+
+    def subject(self, end: Target) -> ConfigResource | ModulePath:
+        path = self.base + module_path(end.module)
+        return path if end.resource is None else ConfigResource(path, end.resource)
+
+
+def _last_key(end: Target) -> object:
+    return end.key if end.resource is not None else end.module[-1][1]
+
+
+class Moves:
+    def __init__(self, root: ModuleTree) -> None:
+        self._root = root
+        self._all = [
+            _Move(tree.path, each.source, each.destination, each.range)
+            for tree in root.walk()
+            for each in tree.module.moved
+        ]
+        self._by_source: dict[object, list[_Move]] = {}
+        for move in sorted(self._all, key=lambda move: not move.keyed):
+            self._by_source.setdefault(move.subject(move.source), []).append(move)
+        self._mentioned = {move.subject(end) for move in self._all for end in (move.source, move.destination)}
+        self._check_shape()
+
+    def apply(self, state: State) -> tuple[dict[InstanceAddress, InstanceAddress], list[Diagnostic]]:
+        """Move the state's objects. Gives each moved instance's former address, and warnings."""
+        addresses = list(dict.fromkeys(key.address for key in state.objects))
+        occupied: set[object] = set(addresses)
+        if self._all:
+            occupied.update(address[:2] for address in addresses)
+        occupied.update(module[: n + 1] for module in {a.module for a in addresses} for n in range(len(module)))
+        former: dict[InstanceAddress, InstanceAddress] = {}
+        warnings = []
+        for address in addresses:
+            here = address
+            for there, place in self._route(address):
+                if place in occupied or there in former:
+                    detail = (
+                        f"{here} cannot move to {there}, where the state already has an object. It stays where it is."
+                    )
+                    warnings.append(warning("Unresolved resource instance address changes", detail))
+                    break
+                here = there
+            if here != address:
+                former[here] = address
+        if former:
+            moved = {old: new for new, old in former.items()}
+            state.objects = {
+                ObjectKey(moved.get(key.address, key.address), key.deposed): stored
+                for key, stored in state.objects.items()
+            }
+        return former, warnings
+
+    def _route(self, address: InstanceAddress) -> Iterator[tuple[InstanceAddress, object]]:
+        used: set[_Move] = set()
+        while self._all and (step := self._next(address, used)) is not None:
+            move, address = step
+            used.add(move)
+            yield address, move.place(address)
+        if not used:
+            yield from self._implied(address)
+
+    def _next(self, address: InstanceAddress, used: set[_Move]) -> tuple[_Move, InstanceAddress] | None:
+        """The most specific move that covers an address."""
+        for subject in address.config.enclosing():
+            for move in self._by_source.get(subject, ()):
+                if move not in used and (moved := move.follow(address)) is not None:
+                    return move, moved
+        return None
+
+    def _implied(self, address: InstanceAddress) -> Iterator[tuple[InstanceAddress, object]]:
+        """Adding or removing `count` keeps the first instance."""
+        tree = self._root
+        for depth, (name, key) in enumerate(address.module):
+            if name not in tree.children:
+                return
+            wanted = _first_key(tree.module.calls[name], key)
+            tree = tree.children[name]
+            if wanted != key and tree.path not in self._mentioned:
+                module: ModuleAddress = (*address.module[:depth], (name, wanted))
+                address = address._replace(module=module + address.module[depth + 1 :])
+                yield address, module
+        block = tree.module.resources.get(address.resource)
+        wanted = address.key if block is None else _first_key(block, address.key)
+        if wanted != address.key and address.config not in self._mentioned:
+            address = address._replace(key=wanted)
+            yield address, address
+
+    def _check_shape(self) -> None:
+        onward: dict[object, _Move] = {}
+        inward: dict[object, _Move] = {}
+        for move in self._all:
+            source, destination = _endpoint(move, move.source), _endpoint(move, move.destination)
+            if source == destination:
+                raise error("Redundant move statement", "`from` and `to` are the same.", move.range)
+            for seen, end in ((onward, source), (inward, destination)):
+                other = seen.setdefault(end, move)
+                if (other.base, other.source, other.destination) != (move.base, move.source, move.destination):
+                    detail = f"This and the moved block at {other.range} share one end. Keep one, or chain them."
+                    raise error("Ambiguous move statements", detail, move.range)
+        # No end is shared, so following the moves from any of them either stops or comes back to it.
+        settled: set[_Move] = set()
+        for start in onward.values():
+            step: _Move | None = start
+            while step is not None and step not in settled:
+                settled.add(step)
+                if (step := onward.get(_endpoint(step, step.destination))) is start:
+                    raise error("Cyclic dependency in move statements", "These moves go in a circle.", start.range)
+
+    def check_sources_are_gone(self, evaluator: Evaluator) -> None:
+        errors = []
+        for move in self._all:
+            if any(_declared(scope, move.source, move.keyed) for scope in evaluator.modules.get(move.base, ())):
+                detail = f"{move.source} is still declared. Remove or rename it, or remove this block."
+                errors.append(Diagnostic("Moved object still exists", detail, move.range))
+        raise_errors(errors)
+
+
+def _endpoint(move: _Move, end: Target) -> object:
+    return tuple([(name, None) for name in move.base]) + end.module, end.resource, end.key, move.keyed
+
+
+def _first_key(block: ResourceBlock | ModuleCall, key: int | str | None) -> int | str | None:
+    if key not in (None, 0) or block.for_each is not None:
+        return key
+    return None if block.count is None else 0
+
+
+def _declared(scope: ModuleInstance, end: Target, keyed: bool) -> bool:
+    for depth, (name, key) in enumerate(end.module, 1):
+        call = scope.calls.get(name)
+        if call is not None and not keyed and end.resource is None and depth == len(end.module):
+            return True
+        if call is None or key not in call.instances:
+            return False
+        scope = call.instances[key]
+    if end.resource is None:
+        return True
+    values = scope.resources.get(end.resource)
+    return values is not None and (not keyed or end.key in values.expansion)

@@ -1,0 +1,206 @@
+"""The provider instances of one phase. Each is started and configured when it is first used."""
+
+import asyncio
+from collections.abc import Iterable, Sequence
+
+from landform.addresses import Provider, ProviderAddress, Resource
+from landform.diagnostics import Diagnostic, Error, Range, did_you_mean, error
+from landform.engine.context import Context
+from landform.engine.evaluation.evaluator import Instance
+from landform.engine.evaluation.expansion import SINGLE, expand_for_each, unknown_expansion
+from landform.engine.evaluation.scope import ModuleInstance
+from landform.engine.graph.nodes import ProviderNode
+from landform.lang.decode import decode_body, range_of
+from landform.lang.evaluate import evaluate
+from landform.lang.function import Function, FunctionError, Param
+from landform.providers.interface import ProviderClient
+from landform.schema.model import FunctionSignature, Parameter, ProviderSchema, ResourceSchema
+from landform.schema.normalize import empty_value
+from landform.syntax.tree import Body
+from landform.values.marks import unmark_deep
+from landform.values.value import NULL, Null, Object, Value, is_wholly_known, unmark
+
+UNKNOWN_PROVIDER_CONFIG = "unknown-provider-config"  # a diagnostic code: it may succeed once more is applied
+
+_NOUNS = {"managed": "resource type", "data": "data source", "ephemeral": "ephemeral resource type"}
+
+
+def locate(diagnostics: list[Diagnostic], body: Body | None) -> list[Diagnostic]:
+    """Point a provider's diagnostics at the arguments that they blame."""
+    return [each.located(range_of(body, each.path)) if body and each.path else each for each in diagnostics]
+
+
+class ProviderPool:
+    def __init__(self, context: Context) -> None:
+        self.schemas: dict[Provider, ProviderSchema] = {}
+        self._context = context
+        self._configs: dict[ProviderAddress, tuple[ProviderNode, Value]] = {}
+        self._starting: dict[ProviderAddress, asyncio.Task[ProviderClient]] = {}
+        self._ready: dict[ProviderAddress, ProviderClient] = {}
+        self._unconfigured: dict[Provider, ProviderClient] = {}
+        self._clients: list[ProviderClient] = []
+        self._function_clients: dict[Provider, ProviderClient] = {}
+
+    async def load_schemas(self) -> None:
+        factories = self._context.providers
+        results = await asyncio.gather(*(factory.schema() for factory in factories.values()), return_exceptions=True)
+        for provider, result in zip(factories, results, strict=True):
+            if isinstance(result, BaseException):
+                raise result
+            self.schemas[provider] = result
+
+    def schema(self, provider: Provider) -> ProviderSchema:
+        if provider not in self.schemas:
+            raise error("Provider not installed", f'{provider} is needed. Run "landform init".')
+        return self.schemas[provider]
+
+    def resource_schema(self, provider: Provider, resource: Resource, range: Range | None = None) -> ResourceSchema:
+        schemas = self.schema(provider).of_mode(resource.mode)
+        try:
+            return schemas[resource.type]
+        except KeyError:
+            noun = _NOUNS[resource.mode]
+            detail = f'{provider} has no {noun} "{resource.type}".{did_you_mean(resource.type, schemas)}'
+            raise error(f"Invalid {noun}", detail, range) from None
+
+    def define(self, node: ProviderNode, scope: ModuleInstance, *, abstract: bool = False) -> list[Value]:
+        """Evaluate a provider block, giving the configuration of each of its instances."""
+        block, schema = node.block, self.schema(node.address.provider).provider
+        expansion = SINGLE
+        if block is not None and block.for_each is not None:
+            expansion = expand_for_each(block.for_each, scope)
+            if not expansion.known and not abstract:
+                raise unknown_expansion("for_each", block.for_each)
+        configs = []
+        for key in expansion.keys:
+            config = decode_body(block.body, schema, scope, expansion.bindings(key)) if block else empty_value(schema)
+            configs.append(unmark_deep(config)[0])
+            self._configs[node.address._replace(key=key)] = node, configs[-1]
+        return configs
+
+    def address_for(self, instance: Instance) -> ProviderAddress:
+        link = instance.node.provider
+        if link.key is None:
+            return link.node.address
+        scope, bindings = instance.scope, instance.bindings()
+        for _ in range(link.levels_up):
+            assert scope.parent is not None
+            scope, bindings = scope.parent, dict(scope.repetition or {})
+        key, marks = unmark(evaluate(link.key, scope, bindings))
+        if marks or not isinstance(key, str | int):
+            detail = "The key must be a string that is known while planning, and not a secret."
+            raise error("Invalid provider instance key", detail, link.key.range)
+        return link.node.address._replace(key=str(key).lower() if isinstance(key, bool) else str(key))
+
+    def meta(self, instance: Instance) -> Value:
+        """The `provider_meta` of the instance's module."""
+        node = instance.node
+        body = node.tree.module.provider_meta.get(node.block.provider.local.name)
+        if body is None:
+            return NULL
+        provider = node.provider.node.address.provider
+        block = self.schema(provider).provider_meta
+        if block is None:
+            raise error("Unsupported provider_meta", f"{provider} takes no provider_meta block.", body.range)
+        return unmark_deep(decode_body(body, block, instance.scope))[0]
+
+    async def client(self, address: ProviderAddress) -> ProviderClient:
+        if (client := self._ready.get(address)) is not None:
+            return client
+        if address not in self._starting:
+            self._starting[address] = asyncio.create_task(self._configure(address))
+        return await self._starting[address]
+
+    def config_is_known(self, address: ProviderAddress) -> bool:
+        return address not in self._configs or is_wholly_known(self._configs[address][1])
+
+    async def _configure(self, address: ProviderAddress) -> ProviderClient:
+        if address not in self._configs:
+            raise missing_provider(address)
+        node, config = self._configs[address]
+        body = node.block.body if node.block else None
+        if body is None:
+            self._require_arguments(node, config)
+        client = self._new_client(address.provider)
+        self._unconfigured.setdefault(address.provider, client)
+        try:
+            reply = await client.validate_provider(config)
+            self._context.report(locate(reply.diagnostics, body), node.range, str(address))
+            self._context.report(locate(await client.configure(config), body), node.range, str(address))
+        except Error as failure:
+            if is_wholly_known(config):
+                raise
+            detail = f"{address} is configured from values that are not known until apply, which may be the cause."
+            hint = Diagnostic(
+                "Provider configuration is not known yet", detail, node.range, code=UNKNOWN_PROVIDER_CONFIG
+            )
+            raise Error([*failure.diagnostics, hint]) from None
+        self._ready[address] = client
+        return client
+
+    def _require_arguments(self, node: ProviderNode, config: Value) -> None:
+        assert isinstance(config, Object)
+        attributes = self.schema(node.address.provider).provider.attributes
+        missing = [
+            name for name, each in attributes.items() if each.required and isinstance(config.entries[name], Null)
+        ]
+        if missing:
+            detail = f"Add a provider block for {node.address.provider} that sets: {', '.join(sorted(missing))}."
+            raise error("Missing required provider configuration", detail)
+
+    def any_client(self, provider: Provider) -> ProviderClient:
+        """An instance for calls that need no configuration."""
+        if provider not in self._unconfigured:
+            self._unconfigured[provider] = self._new_client(provider)
+        return self._unconfigured[provider]
+
+    def _new_client(self, provider: Provider) -> ProviderClient:
+        self._clients.append(self._context.providers[provider].client())
+        return self._clients[-1]
+
+    async def start_functions(self, providers: Iterable[Provider]) -> None:
+        for provider in providers:
+            if self.schema(provider).functions and provider not in self._function_clients:
+                client = self.any_client(provider)
+                self._context.report(await client.start())
+                self._function_clients[provider] = client
+
+    def function(self, provider: Provider, name: str, range: Range) -> Function:
+        signatures = self.schema(provider).functions
+        if name not in signatures:
+            detail = f'{provider} has no function "{name}".{did_you_mean(name, signatures)}'
+            raise error("Call to unknown function", detail, range)
+        if provider not in self._function_clients:
+            detail = "Call provider functions in the configuration itself, and pass the result to the template."
+            raise error("Provider function not available here", detail, range)
+        return _remote_function(self._function_clients[provider], name, signatures[name])
+
+    async def stop(self) -> None:
+        await asyncio.gather(*(client.stop() for client in self._clients))
+
+    async def close(self) -> None:
+        await asyncio.gather(*(client.close() for client in self._clients))
+
+
+def missing_provider(address: ProviderAddress, user: object = "an object in the state") -> Error:
+    detail = (
+        f"{address} is needed for {user}, but the configuration does not have it. "
+        "Put the provider block or instance back until the objects that it made are destroyed."
+    )
+    return error("Provider configuration not present", detail)
+
+
+def _remote_function(client: ProviderClient, name: str, signature: FunctionSignature) -> Function:
+    def param(parameter: Parameter) -> Param:
+        return Param(parameter.name, parameter.type, parameter.allow_null, parameter.allow_unknown)
+
+    def call(arguments: Sequence[Value]) -> Value:
+        reply = client.call_function(name, arguments)
+        for problem in reply.diagnostics:
+            if problem.is_error:
+                blamed = problem.path[0] if problem.path and isinstance(problem.path[0], int) else None
+                raise FunctionError(problem.detail or problem.summary, blamed)
+        return reply.value
+
+    variadic = param(signature.variadic) if signature.variadic else None
+    return Function([param(each) for each in signature.parameters], call, signature.returns, variadic)

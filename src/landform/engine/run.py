@@ -1,0 +1,162 @@
+"""One phase of work on a configuration: its graph, its providers and the values found so far."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Mapping
+from contextlib import asynccontextmanager, contextmanager
+
+from landform.addresses import ObjectKey, ProviderAddress
+from landform.diagnostics import Diagnostic, Error, Range, raise_errors
+from landform.engine.context import Context
+from landform.engine.ephemerals import OpenEphemerals
+from landform.engine.evaluation.evaluator import Evaluator, Instance, Repetition
+from landform.engine.evaluation.scope import Surroundings
+from landform.engine.events import Operation, OperationFinished, OperationStarted
+from landform.engine.graph.build import build_graph
+from landform.engine.graph.model import Graph
+from landform.engine.graph.nodes import Node, ProviderNode, ResourceNode
+from landform.engine.objects import LiveObject
+from landform.engine.provider_pool import ProviderPool, locate, missing_provider
+from landform.engine.schedule import Limiter, Pending, run_steps
+from landform.lang.decode import decode_body
+from landform.lang.functions.table import FunctionTable
+from landform.schema.model import ResourceSchema
+from landform.values.marks import unmark_deep
+from landform.values.value import EPHEMERAL, Object, Unknown, Value, is_wholly_known, mark
+
+INTERRUPTED = "interrupted"  # a diagnostic code
+
+
+class Activity:
+    """An operation under way. Its `id` may be set once it is known."""
+
+    __slots__ = ("id",)
+
+    def __init__(self, id: str) -> None:
+        self.id = id
+
+
+def visible_id(live: LiveObject | None) -> str:
+    marked = None if live is None else live.marked
+    id = marked.entries.get("id") if isinstance(marked, Object) else None
+    return id if isinstance(id, str) else ""
+
+
+class Run:
+    def __init__(self, context: Context, graph: Graph, pool: ProviderPool, evaluator: Evaluator) -> None:
+        self.context = context
+        self.graph = graph
+        self.pool = pool
+        self.evaluator = evaluator
+        self.limiter = Limiter(context.parallelism, context.interrupt)
+        self.ephemerals = OpenEphemerals(context)
+
+    def schema_of(self, node: ResourceNode) -> ResourceSchema:
+        return self.pool.resource_schema(node.provider.node.address.provider, node.block.address, node.range)
+
+    def config_of(self, instance: Instance, schema: ResourceSchema) -> Value:
+        try:
+            return decode_body(instance.node.block.body, schema.block, instance.scope, instance.bindings())
+        except Error as failure:
+            if instance.address.key is None and not instance.address.module:
+                raise
+            raise Error(each.located(None, str(instance.address)) for each in failure.diagnostics) from None
+
+    def report(self, diagnostics: list[Diagnostic], subject: object, node: ResourceNode | None) -> None:
+        """Pass on a provider's warnings about an object and raise its errors."""
+        if diagnostics:
+            range: Range | None = node.range if node else None
+            self.context.report(locate(diagnostics, node.block.body if node else None), range, str(subject))
+
+    def provider_of_stored(self, key: ObjectKey, stored: ProviderAddress) -> tuple[ProviderNode, ProviderAddress]:
+        """The provider for an object that is no longer configured, or that is only being destroyed."""
+        resource = self.graph.resources.get(key.address.config)
+        if resource is not None and resource.provider.key is None:
+            return resource.provider.node, resource.provider.node.address
+        node = self.graph.provider_node(stored)
+        if node is None:
+            raise missing_provider(stored, key)
+        return node, stored
+
+    @contextmanager
+    def activity(self, key: ObjectKey, operation: Operation, id: str = "") -> Iterator[Activity]:
+        activity, started, failed = Activity(id), time.monotonic(), True
+        self.context.emit(OperationStarted(key, operation, id))
+        try:
+            yield activity
+            failed = False
+        finally:
+            self.context.emit(OperationFinished(key, operation, time.monotonic() - started, activity.id, failed))
+
+    def visit(self, node: Node, resource: Callable[[ResourceNode], Pending]) -> Pending:
+        if isinstance(node, ResourceNode):
+            return resource(node)
+        if isinstance(node, ProviderNode):
+            for scope in self.evaluator.scopes(node):
+                self.pool.define(node, scope)
+        else:
+            self.evaluator.visit(node)
+        return None
+
+    async def walk(self, nodes: Iterable[Node], resource: Callable[[ResourceNode], Pending]) -> None:
+        """Visit nodes in order, leaving resources to the caller."""
+        self.conclude(await run_steps(nodes, lambda node: self.visit(node, resource), self.limiter))
+
+    def conclude(self, errors: list[Diagnostic]) -> None:
+        if self.context.interrupt.requested:
+            detail = "Nothing new was started, and what had finished is kept."
+            errors = [*errors, Diagnostic("Interrupted", detail, code=INTERRUPTED)]
+        raise_errors(list(dict.fromkeys(errors)))
+
+    async def open_ephemeral(self, instance: Instance) -> None:
+        node, schema = instance.node, self.schema_of(instance.node)
+        self.evaluator.preconditions(instance)
+        marked = self.config_of(instance, schema)
+        config = unmark_deep(marked)[0]
+        value: Value = Unknown(schema.block.type)
+        if is_wholly_known(config):
+            client = await self.pool.client(self.pool.address_for(instance))
+            self.report(await client.validate("ephemeral", node.block.address.type, config), instance.address, node)
+            with self.activity(ObjectKey(instance.address), "open"):
+                reply = await self.ephemerals.open(client, instance.address, config)
+                self.report(reply.diagnostics, instance.address, node)
+            value = self.ephemerals.marked(schema.block, reply.value, marked)
+        value = mark(value, frozenset({EPHEMERAL}))
+        instance.publish(value)
+        self.evaluator.postconditions(instance, value)
+
+
+def surroundings(
+    context: Context, pool: ProviderPool, functions: FunctionTable, applying: bool = False
+) -> Surroundings:
+    return Surroundings(functions, pool.function, context.cwd.as_posix(), context.workspace, applying)
+
+
+@asynccontextmanager
+async def start_run(
+    context: Context,
+    variables: Mapping[str, Value],
+    functions: FunctionTable,
+    repetition: Repetition = "exact",
+    *,
+    applying: bool = False,
+) -> AsyncIterator[Run]:
+    graph = build_graph(context.config)
+    pool = ProviderPool(context)
+    evaluator = Evaluator(
+        context.config, surroundings(context, pool, functions, applying), variables, context.warn, repetition
+    )
+    run = Run(context, graph, pool, evaluator)
+    loop = asyncio.get_running_loop()
+    stopping: list[asyncio.Task[None]] = []
+    try:
+        await pool.load_schemas()
+        await pool.start_functions(graph.function_providers)
+        with context.interrupt.calling(
+            lambda: loop.call_soon_threadsafe(lambda: stopping.append(loop.create_task(pool.stop())))
+        ):
+            yield run
+    finally:
+        await run.ephemerals.close()
+        await pool.close()
+        await asyncio.gather(*stopping)

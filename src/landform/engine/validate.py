@@ -1,0 +1,124 @@
+"""Checks a configuration against its providers, with every input unknown."""
+
+from collections.abc import Collection
+
+from landform.diagnostics import Diagnostic, Error, did_you_mean, error
+from landform.engine.apply.provisioning import check_provisioners
+from landform.engine.context import Context
+from landform.engine.evaluation.evaluator import Evaluator, Instance
+from landform.engine.graph.nodes import Node, ProviderNode, ResourceNode
+from landform.engine.graph.order import with_needs
+from landform.engine.graph.subjects import steps_into_resource
+from landform.engine.plan.diff import persistent_config
+from landform.engine.provider_pool import locate
+from landform.engine.run import Run, start_run, surroundings
+from landform.engine.schedule import Pending, run_steps
+from landform.lang.functions.table import FunctionTable
+from landform.schema.ignore import check_path
+from landform.schema.model import Block
+from landform.syntax.tree import Reference
+from landform.values.marks import unmark_deep
+from landform.values.value import EPHEMERAL, UNKNOWN, Attr, Index, Unknown, Value, mark
+
+
+async def validate(context: Context) -> None:
+    async with start_run(context, {}, FunctionTable(context.directory, pure=True), "abstract") as run:
+        check_statically(run)
+        await validate_nodes(run, run.graph.nodes)
+
+
+def check_statically(run: Run) -> None:
+    """What schemas alone can tell: resource types, the attributes that references name, and ignore_changes."""
+    for each in run.graph.warnings:
+        run.context.warn(each)
+    errors: list[Diagnostic] = []
+    for node in run.graph.nodes:
+        try:
+            if isinstance(node, ResourceNode):
+                _check_ignored(node, run.schema_of(node).block)
+            for target, reference in node.resource_references:
+                _check_reference(reference, target, run.schema_of(target).block)
+        except Error as failure:
+            errors += failure.diagnostics
+    run.conclude(errors)
+
+
+def _check_ignored(node: ResourceNode, block: Block) -> None:
+    for path in node.block.ignore_changes:
+        if (problem := check_path(block, path)) is not None:
+            raise error("Invalid ignore_changes", problem, node.range)
+
+
+def _check_reference(reference: Reference, target: ResourceNode, block: Block) -> None:
+    steps = steps_into_resource(reference)
+    repeated = target.block.count is not None or target.block.for_each is not None
+    if steps and isinstance(steps[0], Index):
+        if not repeated and not isinstance(steps[0].key, str):
+            detail = f"{target.label} has neither count nor for_each, so it takes no index."
+            raise error("Unexpected resource instance key", detail, reference.range)
+        steps = steps[1:] if repeated else ()
+    elif steps and target.block.count is not None:
+        detail = f"{target.label} has count set, so pick an instance, as in {target.label}[0], or all with [*]."
+        raise error("Missing resource instance key", detail, reference.range)
+    elif repeated:
+        return
+    names = block.type.attributes
+    if steps and isinstance(steps[0], Attr) and steps[0].name not in names:
+        name = steps[0].name
+        detail = f'{target.block.address.type} has no argument or attribute "{name}".{did_you_mean(name, names)}'
+        raise error("Unsupported attribute", detail, reference.range)
+
+
+async def validate_nodes(run: Run, nodes: Collection[Node]) -> None:
+    """Validate these nodes, with the providers of a run that may have a purpose of its own."""
+    if not nodes:
+        return
+    context = run.context
+    unknowns = dict.fromkeys(context.config.root.module.variables, UNKNOWN)
+    scope = surroundings(context, run.pool, FunctionTable(context.directory, pure=True))
+    evaluator = Evaluator(context.config, scope, unknowns, context.warn, "abstract")
+    validator = _Validator(Run(context, run.graph, run.pool, evaluator), set(nodes))
+    run.conclude(await run_steps(with_needs(nodes, run.graph.nodes), validator.visit, run.limiter))
+
+
+class _Validator:
+    def __init__(self, run: Run, wanted: set[Node]) -> None:
+        self.run = run
+        self.wanted = wanted
+
+    def visit(self, node: Node) -> Pending:
+        if isinstance(node, ProviderNode):
+            return self._provider(node) if node in self.wanted and node.block is not None else None
+        return self.run.visit(node, self._resource)
+
+    async def _provider(self, node: ProviderNode) -> None:
+        pool = self.run.pool
+        # An empty block may be filled in from the environment, which validation does not have.
+        if node.block is None or not ((content := node.block.body.guess()).attributes or content.blocks):
+            return
+        for scope in self.run.evaluator.scopes(node):
+            for config in pool.define(node, scope, abstract=True):
+                reply = await pool.any_client(node.address.provider).validate_provider(config)
+                self.run.context.report(locate(reply.diagnostics, node.block.body), node.range, str(node))
+
+    def _resource(self, node: ResourceNode) -> Pending:
+        value: Value = Unknown(self.run.schema_of(node).block.type)
+        if node.block.mode == "ephemeral":
+            value = mark(value, frozenset({EPHEMERAL}))
+        [instance] = self.run.evaluator.instances(node)
+        instance.publish(value)
+        return self._check(instance, value) if node in self.wanted else None
+
+    async def _check(self, instance: Instance, value: Value) -> None:
+        run, node = self.run, instance.node
+        schema = run.schema_of(node)
+        config = run.config_of(instance, schema)
+        if node.block.mode != "ephemeral":
+            persistent_config(instance, schema.block, config)
+        run.pool.meta(instance)
+        client = run.pool.any_client(node.provider.node.address.provider)
+        run.report(await client.validate(node.block.mode, node.block.address.type, unmark_deep(config)[0]), node, node)
+        run.evaluator.preconditions(instance)
+        run.evaluator.postconditions(instance, value)
+        if node.block.provisioners:
+            check_provisioners(run, instance, value)
