@@ -111,10 +111,9 @@ def _entries(expression: ObjectOf) -> dict[str, Expression]:
 
 def read_choice(expression: Expression, report: Report) -> ProviderChoice:
     """`aws`, `aws.west` or `aws.by_region[each.key]`."""
-    form, key = arguments.unquoted(expression, report), None
-    if isinstance(form, Subscript):
-        form, key = form.source, form.key
-    reference = arguments.bare_reference(form)
+    form = arguments.unquoted(expression, report)
+    key = form.key if isinstance(form, Subscript) else None
+    reference = arguments.bare_reference(form.source if isinstance(form, Subscript) else form)
     steps = list(reference.steps) if reference else []
     if key is None and steps and isinstance(last := steps[-1], Index):
         key = Literal(expression.range, last.key)

@@ -13,80 +13,80 @@ class Node(Struct, frozen=True, gc=False, eq=False):
     range: Range
 
 
-class Literal(Node):
+class Literal(Node, frozen=True):
     """A number, bool, null, or a string with nothing to interpolate."""
 
     value: Value
 
 
-class Reference(Node):
+class Reference(Node, frozen=True):
     """A name and the constant steps after it: `aws_instance.web[0].id`."""
 
     root: str
     steps: Path
 
 
-class Traverse(Node):
+class Traverse(Node, frozen=True):
     """Constant steps after any other expression."""
 
     source: "Expression"
     steps: Path
 
 
-class Subscript(Node):
+class Subscript(Node, frozen=True):
     """An index that has to be evaluated."""
 
     source: "Expression"
     key: "Expression"
 
 
-class SplatItem(Node):
+class SplatItem(Node, frozen=True):
     """Stands for each element, at the innermost `source` of a splat's `each`."""
 
 
-class Splat(Node):
+class Splat(Node, frozen=True):
     source: "Expression"
     each: "Expression"
 
 
-class Parentheses(Node):
+class Parentheses(Node, frozen=True):
     inner: "Expression"
 
 
-class Unary(Node):
+class Unary(Node, frozen=True):
     operator: str
     operand: "Expression"
 
 
-class Binary(Node):
+class Binary(Node, frozen=True):
     operator: str
     left: "Expression"
     right: "Expression"
 
 
-class Conditional(Node):
+class Conditional(Node, frozen=True):
     condition: "Expression"
     if_true: "Expression"
     if_false: "Expression"
 
 
-class Call(Node):
+class Call(Node, frozen=True):
     name: str  # with any namespace: `provider::time::rfc3339_parse`
     arguments: "tuple[Expression, ...]"
     expand_last: bool = False
 
 
-class TupleOf(Node):
+class TupleOf(Node, frozen=True):
     items: "tuple[Expression, ...]"
 
 
-class ObjectOf(Node):
+class ObjectOf(Node, frozen=True):
     """A bare name as a key is already a string `Literal`."""
 
     items: "tuple[tuple[Expression, Expression], ...]"
 
 
-class For(Node):
+class For(Node, frozen=True):
     key_name: str | None
     value_name: str
     collection: "Expression"
@@ -96,19 +96,19 @@ class For(Node):
     grouped: bool = False
 
 
-class Template(Node):
+class Template(Node, frozen=True):
     """Parts joined into a string. `%{ if }` is a `Conditional` of templates."""
 
     parts: "tuple[Expression, ...]"
 
 
-class TemplateWrap(Node):
+class TemplateWrap(Node, frozen=True):
     """`"${x}"`, which gives `x` without converting it."""
 
     inner: "Expression"
 
 
-class TemplateJoin(Node):
+class TemplateJoin(Node, frozen=True):
     """`%{ for }`: the strings that the loop gives, joined."""
 
     loop: For
@@ -135,12 +135,12 @@ Expression: TypeAlias = (
 )
 
 
-class Attribute(Node):
+class Attribute(Node, frozen=True):
     name: str
     expression: Expression
 
 
-class Block(Node):
+class Block(Node, frozen=True):
     """`range` covers the type and labels."""
 
     type: str
