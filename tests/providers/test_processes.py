@@ -12,6 +12,7 @@ from landform.addresses import Provider
 from landform.diagnostics import Error
 from landform.providers.output import Output
 from landform.providers.plugin import PluginFactory
+from landform.values.value import NULL
 from tests.providers.driving import configured, create, eventually, in_event_loop, is_running
 from tests.support.test_provider.install import install
 
@@ -125,6 +126,20 @@ async def test_closing_during_a_write_loses_it(fake, cloud):
         writing = asyncio.create_task(create(schema, client, name="a"))
         await asyncio.to_thread(cloud.wait_for, "hanging")
     assert (await writing).lost
+
+
+@in_event_loop
+async def test_stopping_does_not_wait_for_a_hung_start(fake, cloud):
+    await fake("h1:one").schema()
+    factory = fake("h1:one")
+    await factory.schema()
+    cloud.fault("start", "freeze")
+    client = factory.client()
+    writing = asyncio.create_task(client.apply("fake_object", NULL, NULL, NULL, b"", None, NULL))
+    await asyncio.to_thread(cloud.wait_for, "hanging")
+    await client.stop()
+    reply = await writing
+    assert "stopped before it was ready" in reply.diagnostics[0].detail and not reply.lost
 
 
 def test_event_loops_in_several_threads(real, capfd, caplog):

@@ -88,6 +88,8 @@ class PluginClient:
         if self._ready:
             with suppress(Error):  # only a request: the calls in flight report what became of them
                 await self._ready.call("StopProvider", {}, _STOP_SECONDS)
+        elif self._process:
+            self._process.abandon_start()
 
     async def close(self) -> None:
         connection, self._connection, self._ready = self._connection, None, None

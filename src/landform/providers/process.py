@@ -9,6 +9,7 @@ import subprocess
 import threading
 from concurrent.futures import Future
 from contextlib import suppress
+from typing import Any
 
 from landform.diagnostics import Error, error
 from landform.providers.launch import START_TIMEOUT_VARIABLE, Handshake, Launch, parse_handshake
@@ -111,7 +112,9 @@ class PluginProcess:
         raise self.failure("Failed to start the provider", self._problem)
 
     async def _read_handshake(self) -> Handshake:
-        await asyncio.wait([asyncio.wrap_future(self._first_line)], timeout=self._seconds)
+        await _wait_for(self._first_line, self._seconds)
+        if self._problem:
+            raise ValueError(self._problem)
         if not self._first_line.done():
             raise ValueError(
                 f"It was not ready after {self._seconds:g} seconds. If it is only slow, set "
@@ -140,7 +143,7 @@ class PluginProcess:
     async def wait(self, seconds: float) -> None:
         """Until the process has closed its output, which it does by ending."""
         if self._child:
-            await asyncio.wait([asyncio.wrap_future(self._silent)], timeout=seconds)
+            await _wait_for(self._silent, seconds)
 
     async def fate(self) -> str:
         """How a process that seems to be ending ended, as a verb phrase. Empty if it lives on."""
@@ -162,6 +165,10 @@ class PluginProcess:
         lines = self.output.last_lines()
         said = "\n\nIts last output was:\n\n" + "\n".join(f"  {line}" for line in lines.split("\n")) if lines else ""
         return error(summary, f"Provider {self.launch.provider}: {what}{said}", code="provider-failed")
+
+    def abandon_start(self) -> None:
+        self._problem = self._problem or "It was stopped before it was ready."
+        self.kill()
 
     def kill(self) -> None:
         """End the plugin and all that it started, and remove its socket. Calling it again does nothing."""
@@ -186,6 +193,19 @@ class PluginProcess:
             for name in os.listdir(self._directory):
                 os.unlink(os.path.join(self._directory, name))
             os.rmdir(self._directory)
+
+
+async def _wait_for(future: "Future[Any]", seconds: float) -> None:
+    """Unlike `asyncio.wrap_future`, this is silent when the future finishes after the loop has closed."""
+    loop, done = asyncio.get_running_loop(), asyncio.Event()
+
+    def wake(_: object) -> None:
+        with suppress(RuntimeError):
+            loop.call_soon_threadsafe(done.set)
+
+    future.add_done_callback(wake)
+    with suppress(TimeoutError):
+        await asyncio.wait_for(done.wait(), seconds)
 
 
 def _temporary_root(launch: Launch) -> str:

@@ -48,7 +48,7 @@ def _old_sdk_blocks(block: Block) -> dict[str, Nested]:
 
 def _repair(nested: Nested, value: Value) -> Value:
     if isinstance(value, Null):
-        return _no_blocks(nested, varies=False)
+        return value if nested.nesting == "single" else _no_blocks(nested, varies=False)
     if isinstance(value, Unknown):
         return _placeholder(nested)
     if not nested.block.blocks:
