@@ -86,5 +86,5 @@ def _is_secret_default(block: Block, first: int, last: int) -> bool:
 
 def _without_values(code: str) -> str:
     """Stars for all but the name that starts a line and the punctuation. Offsets stay as they were."""
-    name_or_secret = r'(?m)(^[ \t{]*(?:[\w-]+[ \t]+=|[\w-]+=(?=["\[{ ])|"[\w-]+"[ \t]*:))|[^\s"\[\]{},=]'
+    name_or_secret = r'(?m)(^[ \t{]*(?:[\w-]+[ \t]+=|[\w-]+=(?=["\[{])|"[\w-]+"[ \t]*:))|[^\s"\[\]{},=]'
     return re.sub(name_or_secret, lambda match: match[1] or "*", code)

@@ -5,11 +5,13 @@ from itertools import zip_longest
 from typing import TypeAlias
 
 from landform.cli.render.diff_model import (
+    KEEP,
     NO_PATHS,
     Atom,
     BlockGroup,
     Body,
     Diff,
+    Edit,
     Fields,
     Items,
     PathTree,
@@ -49,7 +51,16 @@ def diff_block(before: Value | None, after: Value | None, block: Block, forcing:
         if blocks := _diff_group(old.get(name), new.get(name), block.blocks[name], forcing[name]):
             groups.append(BlockGroup(name, blocks))
             changed = changed or any_changed(diff for _, diff in blocks)
-    return Body(edit_of(before is not None, after is not None, changed), forcing.here, attributes, groups)
+    edit = edit_of(before is not None, after is not None, changed)
+    return Body(edit, forcing.here, _with_write_only(attributes, block, edit), groups)
+
+
+def _with_write_only(attributes: dict[str, Diff], block: Block, edit: Edit) -> dict[str, Diff]:
+    """Nobody knows whether a write-only attribute changes, so it is shown doing what its object does."""
+    for name, diff in attributes.items():
+        if block.attributes[name].write_only:
+            diff.edit = edit
+    return attributes
 
 
 def _unless_blank(value: Value | None) -> Value | None:
@@ -69,9 +80,7 @@ def _diff_attributes(
     for name, attribute in sorted(block.attributes.items()):
         was, now = if_set(old.get(name)), if_set(new.get(name))
         if attribute.write_only:
-            diffs[name] = Atom(
-                edit_of(before is not None, after is not None, False), forcing[name].here, WRITE_ONLY_TEXT
-            )
+            diffs[name] = Atom(KEEP, forcing[name].here, WRITE_ONLY_TEXT)
         elif was is not None or now is not None:
             diffs[name] = _diff_attribute(was, now, attribute, forcing[name])
     return diffs
@@ -96,7 +105,7 @@ def _diff_object(before: Value | None, after: Value | None, block: Block, forcin
     before, after = without_null(before), without_null(after)
     entries = _diff_attributes(before, after, block, forcing, without_null)
     edit = edit_of(before is not None, after is not None, any_changed(entries.values()))
-    return Fields(edit, forcing.here, entries, is_map=False, nested=True)
+    return Fields(edit, forcing.here, _with_write_only(entries, block, edit), is_map=False, nested=True)
 
 
 def _diff_group(

@@ -42,7 +42,7 @@ def diff_values(before: Value | None, after: Value | None, type_: Type, forcing:
     if isinstance(before, Marked) or isinstance(after, Marked):
         return diff_secret(before, after, forcing)
     if isinstance(after, Unknown):
-        return becomes_unknown(None if is_absent(before) else diff_values(before, None, type_), forcing)
+        return becomes_unknown(None if is_absent(before) else diff_values(before, None, type_, forcing), forcing)
     if not isinstance(before, _CONTAINERS) and not isinstance(after, _CONTAINERS):
         return _diff_primitives(before, after, forcing.here)
     if all(is_absent(side) or isinstance(side, _MAPPINGS) for side in (before, after)):
