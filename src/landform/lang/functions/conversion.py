@@ -3,8 +3,20 @@
 from landform.lang.function import Function, FunctionError
 from landform.lang.functions.arguments import anything, builtin
 from landform.values.convert import ConversionError, convert
-from landform.values.type_names import friendly_name
-from landform.values.types import BOOL, DYNAMIC, NUMBER, STRING, ListType, MapType, Primitive, SetType, TupleType, Type
+from landform.values.type_names import friendly_name, kind_name
+from landform.values.types import (
+    BOOL,
+    DYNAMIC,
+    NUMBER,
+    STRING,
+    ListType,
+    MapType,
+    ObjectType,
+    Primitive,
+    SetType,
+    TupleType,
+    Type,
+)
 from landform.values.value import Marked, Unknown, Value, mark, type_of, unmark
 
 # Marks the text that `type` returns, which the console prints without quotes.
@@ -27,10 +39,12 @@ def _converter(wanted: Type) -> Function:
 def _type_text(type: Type, margin: str = "") -> str:
     if isinstance(type, Primitive):
         return type.name
-    if isinstance(type, ListType | SetType | MapType):
-        kind = "list" if isinstance(type, ListType) else "set" if isinstance(type, SetType) else "map"
-        return f"{kind}({_type_text(type.element, margin)})"
     inner = margin + "    "
+    if isinstance(type, ListType | SetType | MapType):
+        kind = kind_name(type)
+        if isinstance(type.element, ObjectType | TupleType):
+            return f"{kind}(\n{inner}{_type_text(type.element, inner)},\n{margin})"
+        return f"{kind}({_type_text(type.element, margin)})"
     if isinstance(type, TupleType):
         opening, closing, members = "tuple([", "])", [_type_text(element, inner) for element in type.elements]
     else:

@@ -1,6 +1,7 @@
 """Hashes and decryption."""
 
 import hashlib
+from typing import Any
 
 from landform.lang.function import Function, FunctionError
 from landform.lang.functions.arguments import text_function
@@ -9,7 +10,7 @@ from landform.lang.functions.encoding import as_text, from_base64, to_base64
 HASHES = ("md5", "sha1", "sha256", "sha512", "base64sha256", "base64sha512")
 
 
-def hasher(function: str) -> "hashlib._Hash":
+def hasher(function: str) -> Any:
     return hashlib.new(function.removeprefix("base64"), usedforsecurity=False)
 
 

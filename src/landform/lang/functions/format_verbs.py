@@ -1,12 +1,13 @@
 """How one `%` verb of a format string writes its argument."""
 
 from decimal import ROUND_HALF_EVEN, Context, Decimal
+from operator import floordiv
 from typing import NamedTuple
 
 from landform.lang.function import FunctionError
 from landform.lang.functions.json_text import to_json
 from landform.values.convert import ConversionError, convert
-from landform.values.numbers import compare, format_number, is_infinite
+from landform.values.numbers import compare, format_number, is_infinite, is_whole
 from landform.values.strings import graphemes
 from landform.values.types import BOOL, NUMBER, STRING, Type
 from landform.values.value import Null, Number, Real, Value
@@ -83,9 +84,9 @@ def _ratio(number: Number) -> tuple[int, int]:
 
 
 def _integer(verb: Verb, number: Number) -> str:
-    integer, remainder = (0, 1) if is_infinite(number) else divmod(*_ratio(number))
-    if remainder:
+    if not is_whole(number):
         raise FunctionError(f"unsuitable value for %{verb.letter}: a whole number is required", verb.argument)
+    integer = floordiv(*_ratio(number))
     if integer == 0 and verb.precision == 0:
         return ""
     prefix = _sign(verb, integer < 0) + (_BASE_PREFIXES[verb.letter] if "#" in verb.flags else "")

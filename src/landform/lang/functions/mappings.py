@@ -90,6 +90,8 @@ def _missing(key: str) -> FunctionError:
 def _lookup(given: Value, key: str, *defaults: Value) -> Value:
     _check_one_default(defaults)
     mapping, marks = unmark(given)
+    if isinstance(mapping, Unknown):
+        return mark(Unknown(_lookup_type(mapping, key, *defaults)), marks)
     if not isinstance(mapping, Map | Object):
         raise wrong_type(mapping, _WANTED, 0)
     default = defaults[0] if defaults else None
@@ -198,7 +200,7 @@ FUNCTIONS = {
     "lookup": builtin(
         _lookup,
         _lookup_type,
-        Param("inputMap", DYNAMIC, allow_marked=True),
+        Param("inputMap", DYNAMIC, allow_unknown=True, allow_marked=True),
         Param("key", STRING),
         variadic=anything("default", DYNAMIC, allow_marked=True),
         not_null=False,

@@ -14,6 +14,7 @@ from landform.values.value import List, Null, Number, Real, Unknown, Value, is_w
 
 _MAX_RANGE = 1024  # set by the language
 _MAX_DIGITS = 4000
+_LN2_HEAD, _LN2_TAIL = 0.6931471803691238, 1.9082149292705877e-10  # the first 32 bits of log(2), and the rest
 
 
 def _abs(number: Number) -> Value:
@@ -52,7 +53,16 @@ def _floating(operation: Callable[[float, float], float], second: str) -> Functi
 
 
 def _natural_log(number: float) -> float:
-    return math.log(number) if number > 0 else -math.inf if number == 0 else math.nan
+    """Summed in the peers' order, because C's `log` rounds otherwise: `ceil(log(9, 3))` is 3 there."""
+    if not 0 < number < math.inf:
+        return -math.inf if number == 0 else number if number > 0 else math.nan
+    mantissa, twos = math.frexp(number)
+    if mantissa < math.sqrt(0.5):
+        mantissa, twos = mantissa * 2, twos - 1
+    excess = mantissa - 1
+    ratio, half_square = excess / (2 + excess), excess * excess / 2
+    series = math.fsum(2 * ratio**power / (power + 1) for power in range(2, 26, 2))
+    return twos * _LN2_HEAD - ((half_square - (ratio * (half_square + series) + twos * _LN2_TAIL)) - excess)
 
 
 def _log(number: float, base: float) -> float:
@@ -86,7 +96,7 @@ def _pow_by_squaring(base: float, power: float) -> float:
     count = int(integral)
     if fraction > 0.5:
         fraction, count = fraction - 1, count + 1
-    product, scale = (math.exp(fraction * math.log(base)) if fraction else 1.0), 0
+    product, scale = (math.exp(fraction * _natural_log(base)) if fraction else 1.0), 0
     square, square_scale = math.frexp(base)
     while count:
         if count & 1:

@@ -5,8 +5,8 @@ from itertools import groupby
 
 from landform.diagnostics import Error, Source
 from landform.lang.evaluate import evaluate
-from landform.lang.function import Function, FunctionError
-from landform.lang.functions.arguments import SEQUENCES, anything, builtin, strings, wrong_type
+from landform.lang.function import Function, FunctionError, Param
+from landform.lang.functions.arguments import SEQUENCES, builtin, strings, wrong_type
 from landform.lang.scope import ConstantScope
 from landform.syntax.parse import parse_file
 from landform.syntax.scanner import is_identifier
@@ -28,7 +28,7 @@ def _quoted(text: str) -> str:
     return '"' + re.sub(r"([$%])\{", r"\1\1{", "".join(map(_escaped, text))) + '"'
 
 
-def _expression(value: Value, margin: str) -> str:
+def _expression(value: Value) -> str:
     if isinstance(value, str):
         return _quoted(value)
     if isinstance(value, bool):
@@ -36,27 +36,38 @@ def _expression(value: Value, margin: str) -> str:
     if isinstance(value, int | Real):
         return format_number(value)
     if isinstance(value, SEQUENCES):
-        return "[" + ", ".join(_expression(item, margin) for item in value.items) + "]"
+        return "[" + ", ".join(map(_expression, value.items)) + "]"
     if isinstance(value, Map | Object):
-        return "{\n" + _assignments(value.entries, margin + "  ") + margin + "}" if value.entries else "{}"
+        return "{\n" + _assignments(value.entries) + "}" if value.entries else "{}"
     return "null"
 
 
-def _assignments(entries: dict[str, Value], margin: str) -> str:
+def _assignments(entries: dict[str, Value]) -> str:
     """One line each, with the equals signs of neighbouring one-line values aligned."""
-    pairs = [
-        (key if is_identifier(key) else _quoted(key), _expression(entries[key], margin)) for key in sorted(entries)
-    ]
+    pairs = [(key if is_identifier(key) else _quoted(key), _expression(entries[key])) for key in sorted(entries)]
     lines: list[str] = []
     for is_long, run in groupby(pairs, key=lambda pair: "\n" in pair[1]):
         group = [(name, len(graphemes(name)), text) for name, text in run]
         widest = 0 if is_long else max(width for _, width, _ in group)
-        lines += [f"{margin}{name}{' ' * (widest - width)} = {text}\n" for name, width, text in group]
+        lines += [f"{name}{' ' * (widest - width)} = {text}\n" for name, width, text in group]
     return "".join(lines)
 
 
+def _indented(text: str) -> str:
+    """As `fmt` indents: one step for each line that has left brackets open."""
+    openers: list[int] = []  # for each open bracket, the line that opened it
+    lines = []
+    for number, line in enumerate(text.split("\n")):
+        code = re.sub(r'"(?:[^"\\]|\\.)*+"', "", line)
+        opened = sum(map(code.count, "[{")) - sum(map(code.count, "]}"))
+        del openers[len(openers) + opened :]
+        lines.append("  " * len(set(openers)) + line)
+        openers += [number] * opened
+    return "\n".join(lines)
+
+
 def _encode_expr(value: Value) -> Value:
-    return _expression(value, "") if is_wholly_known(value) else Unknown(STRING)
+    return _indented(_expression(value)) if is_wholly_known(value) else Unknown(STRING)
 
 
 def _encode_tfvars(value: Value) -> Value:
@@ -67,7 +78,7 @@ def _encode_tfvars(value: Value) -> Value:
     for name in value.entries:
         if not is_identifier(name):
             raise FunctionError("each variable's name must be an identifier", 0, f'"{name}" is not')
-    return _assignments(value.entries, "")
+    return _indented(_assignments(value.entries))
 
 
 def _decode_tfvars(text: str) -> Value:
@@ -82,6 +93,6 @@ def _decode_tfvars(text: str) -> Value:
 
 BUILTIN_PROVIDER_FUNCTIONS: dict[str, Function] = {
     "decode_tfvars": builtin(_decode_tfvars, DYNAMIC, *strings("src"), not_null=False),
-    "encode_expr": builtin(_encode_expr, STRING, anything("value", DYNAMIC)),
-    "encode_tfvars": builtin(_encode_tfvars, STRING, anything("value", DYNAMIC)),
+    "encode_expr": builtin(_encode_expr, STRING, Param("value", DYNAMIC, allow_unknown=True, allow_dynamic=True)),
+    "encode_tfvars": builtin(_encode_tfvars, STRING, Param("value", DYNAMIC, allow_unknown=True, allow_dynamic=True)),
 }

@@ -46,7 +46,8 @@ class _Reader:
         if event.anchor:
             self.anchors[event.anchor] = None
         if isinstance(event, yaml.ScalarEvent):
-            value = scalar_value(event.value, event.tag, quoted=bool(event.style))
+            is_untagged_block = bool(event.style and event.value and not event.tag)
+            value = scalar_value(event.value, event.tag, quoted=event.style in ("'", '"') or is_untagged_block)
         else:
             is_sequence = isinstance(event, yaml.SequenceStartEvent)
             if event.tag not in (None, TAG_PREFIX + ("seq" if is_sequence else "map")):

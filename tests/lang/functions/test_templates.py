@@ -1,0 +1,28 @@
+import pytest
+
+from landform.diagnostics import Error
+
+
+def test_an_edited_template_is_read_again(run, tmp_path):
+    for word in ("one", "two"):
+        (tmp_path / "t").write_text(word + "${n}")
+        assert run('templatefile("t", { n = 1 })') == word + "1"
+
+
+def test_a_template_that_renders_itself_is_refused_briefly(run, tmp_path):
+    (tmp_path / "t").write_text('${templatefile("t", {})}')
+    with pytest.raises(Error, match="deep") as caught:
+        run('templatefile("t", {})')
+    assert len(str(caught.value)) < 2000
+
+
+def test_a_missing_variable_is_located(run, tmp_path):
+    (tmp_path / "t").write_text("\n${nmae}")
+    with pytest.raises(Error, match=r'"nmae", at t:2\. Did you mean "name"'):
+        run('templatefile("t", { name = 1 })')
+
+
+def test_fileset_ends_at_a_link_to_a_parent(run, tmp_path):
+    (tmp_path / "a").write_text("")
+    (tmp_path / "loop").symlink_to(".")
+    assert run('fileset(".", "**")').items == ("a",)
