@@ -1,4 +1,4 @@
-"""Evaluating a module call's `source` and `version`, before any provider or state is at hand."""
+"""Evaluating a module call's `source` and `version`, or a backend block, before any provider or state is at hand."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -56,7 +56,9 @@ class EarlyScope:
         if root in ("var", "local"):
             hint = did_you_mean(name, module.variables if root == "var" else module.locals)
             raise error("Reference to undeclared value", f"This module has no {root}.{name}.{hint}", range)
-        detail = "A module's source and version can depend only on variables, local values, path.module and path.root."
+        detail = (
+            "Module sources, versions and backend settings can use only variables, locals, path.module and path.root."
+        )
         raise error("Dynamic value in static context", detail, range)
 
     def _given(self, name: str) -> Value | None:
@@ -70,7 +72,7 @@ class EarlyScope:
         if value is None or (isinstance(value, Null) and not variable.nullable):
             value = variable.default
         if value is None:
-            detail = f'A module\'s source or version depends on "{variable.name}", so it needs a value already.'
+            detail = f'A module source, version or backend setting depends on "{variable.name}", so it needs a value already.'
             raise error("No value for required variable", detail, variable.range)
         try:
             value = variable.type.convert(value)
