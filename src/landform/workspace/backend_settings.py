@@ -17,7 +17,7 @@ from landform.values.value import Object, Value, contains_marks, is_wholly_known
 def block_settings(
     block: Backend, module: Module, directory: Path, variables: Mapping[str, Value]
 ) -> dict[str, object]:
-    return _settings(block.body, EarlyScope(module, directory, variables), block.range)
+    return _settings(block.body, EarlyScope(directory, module, variables), block.range)
 
 
 def read_overrides(items: Iterable[str], directory: Path) -> dict[str, object]:

@@ -10,9 +10,11 @@ from landform.cli.flags import COMPACT_WARNINGS, STATE, VARIABLES
 from landform.cli.invocation import Invocation
 from landform.diagnostics import Error, Source, error
 from landform.lang.evaluate import evaluate
+from landform.lang.functions.conversion import TYPE_TEXT
 from landform.lang.scope import Scope
 from landform.syntax.parse import parse_expression
 from landform.values.hcl_text import format_value
+from landform.values.value import unmark
 from landform.workspace.workspace import Workspace
 
 _HELP = 'Type an expression, such as var.region or cidrsubnet("10.0.0.0/16", 8, 2). Leave with "exit" or Ctrl-D.'
@@ -82,7 +84,9 @@ def _entries(lines: Iterator[str]) -> Iterator[str]:
 def _answer(text: str, scope: Scope) -> str:
     if text.strip() == "help":
         return _HELP
-    return format_value(evaluate(parse_expression(Source("<console-input>", text)), scope))
+    value = evaluate(parse_expression(Source("<console-input>", text)), scope)
+    plain, marks = unmark(value)
+    return plain if isinstance(plain, str) and marks == {TYPE_TEXT} else format_value(value)
 
 
 CONSOLE = Command(

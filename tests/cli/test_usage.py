@@ -1,0 +1,127 @@
+"""Flags, help, the environment, and failures that are not the configuration's."""
+
+import shlex
+import subprocess
+import sys
+
+import pytest
+
+from landform.cli.arguments import Flag, parse_arguments
+from landform.cli.flags import EVERYWHERE
+from landform.cli.main import run
+from landform.cli.signals import Signals
+from landform.cli.table import COMMANDS, load_command
+from landform.diagnostics import Error
+
+FLAGS = (Flag("var", "", "X"), Flag("lock", "", on=True), Flag("json", ""), Flag("lock-timeout", "", "D"))
+OUTPUT = 'variable "v" {}\noutput "v" { value = var.v }'
+
+
+def parse(text):
+    return parse_arguments("plan", shlex.split(text), FLAGS, ("cloud",))
+
+
+def test_every_spelling_of_a_flag():
+    arguments = parse("-var a=1 --var=b=2 --lock=FALSE first -json -7 -- -var")
+    assert arguments.all("var") == ["a=1", "b=2"]
+    assert (arguments.on("lock"), arguments.on("json")) == (False, True)
+    assert arguments.words == ["first", "-7", "-var"]
+    assert parse("-lock-timeout 1m30.5s").seconds("lock-timeout") == 90.5
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("-jsno", 'Did you mean "-json"?'),
+        ("-cloud", "does not support -cloud"),
+        ("-var", "Write the option as -var=X"),
+        ("-lock=maybe", "true or false"),
+        ("-lock-timeout=5", "a duration with a unit"),
+        ("-chdir=x", "goes before the command"),
+    ],
+)
+def test_bad_flags(text, message):
+    with pytest.raises(Error) as caught:
+        parse(text).seconds("lock-timeout")
+    assert message in str(caught.value)
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_help_has_an_example_that_parses(name, capsys):
+    command = load_command(name)
+    assert run([*name.split(), "-help"], {}, Signals()) == 0
+    assert command.example in capsys.readouterr().out
+    example = command.example.partition(f"landform {name}")[2].split(" |")[0].split(" >")[0]
+    arguments = parse_arguments(name, shlex.split(example), (*command.flags, *EVERYWHERE), ())
+    assert command.accepts(len(arguments.words))
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("plna", 'Did you mean "plan"?'),
+        ("state lst", 'Did you mean "state list"?'),
+        ("login", 'does not have the "login" command'),
+        ("plan -generate-config-out=x.tf", "does not support -generate-config-out"),
+        ("plan extra", "Wrong number of arguments"),
+        ("plan -parallelism=0", "a whole number"),
+        ("plan -destroy -refresh-only", "cannot be used together"),
+        ("plan -target=a.b -exclude=a.c", "cannot be used together"),
+        ("apply -target=a.b tfplan", "A saved plan is applied as it is"),
+        ("show absent", "No such file"),
+        ("plan", "No configuration files"),
+        ("state", "state replace-provider"),
+    ],
+)
+def test_bad_usage_exits_with_1(line, message, tmp_path, capsys):
+    assert run([f"-chdir={tmp_path}", *line.split()], {}, Signals()) == 1
+    assert message in " ".join(capsys.readouterr().err.split())
+
+
+def test_an_internal_error_quotes_nothing(monkeypatch, capsys):
+    def fail(_):
+        raise KeyError("hunter" + "2")
+
+    monkeypatch.setattr("landform.cli.main.load_command", fail)
+    assert run(["plan"], {}, Signals()) == 1
+    said = capsys.readouterr().err
+    assert "Internal error" in said and "hunter2" not in said and "Traceback" not in said
+    assert run(["plan"], {"LANDFORM_DEBUG": "1"}, Signals()) == 1
+    assert "hunter2" in capsys.readouterr().err
+
+
+def test_flags_from_the_environment_give_way_to_the_command_line(project):
+    project.write("main.tf", OUTPUT)
+    project.env |= {"TF_CLI_ARGS_apply": "-auto-approve -var 'v=from env'", "TF_CLI_ARGS": "-no-color"}
+    assert 'v = "from env"' in project.landform("apply").stdout
+    assert 'v = "typed"' in project.landform("apply", "-var", "v=typed").stdout
+
+
+def test_variables_and_approval_are_asked_for_unless_input_is_off(project):
+    project.write("main.tf", OUTPUT)
+    assert "No value for required variable" in project.landform("plan", code=1, env={"TF_INPUT": "0"}).stderr
+    assert "Cannot ask for approval" in project.landform("apply", "-input=false", "-var=v=1", code=1).stderr
+    assert "No answer" in project.landform("apply", stdin="given\n", code=1).stderr
+    project.landform("apply", stdin="given\r\nyes\r\n")
+    assert project.outputs() == {"v": "given"}
+
+
+def test_a_closed_pipe_does_not_break_off_an_apply(project):
+    project.write("main.tf", 'resource "terraform_data" "a" { count = 30 }')
+    with project.start("landform", "apply", "-auto-approve") as process:
+        process.stdout.close()
+        assert process.stderr.read() == ""
+    assert len(project.landform("state", "list").stdout.split()) == 30
+    with open("/dev/full", "w") as full, project.start("landform", "state", "pull", stdout=full) as process:
+        assert "No space left" in process.stderr.read()
+    assert process.returncode == 1
+
+
+@pytest.mark.parametrize("command", ["output -json", "state list", "workspace show"])
+def test_reading_commands_import_neither_asyncio_nor_the_planner(project, command):
+    project.write("main.tf", 'resource "terraform_data" "a" {}')
+    project.apply()
+    line = [sys.executable, "-X", "importtime", "-m", "landform", *command.split()]
+    imports = subprocess.run(line, cwd=project.path, capture_output=True, text=True, check=True).stderr
+    assert "landform.workspace.directory" in imports
+    assert "asyncio" not in imports and "landform.engine.plan" not in imports
