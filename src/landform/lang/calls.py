@@ -26,6 +26,10 @@ def call(run: Evaluation, node: Call) -> Value:
     name = node.name.removeprefix("core::") if node.name.count("::") == 1 else node.name
     if name in ("try", "can") and not (isinstance(run.scope, ConstantScope) and run.scope.functions is None):
         return _guarded(run, node, name)
+    if name == "convert" and not (isinstance(run.scope, ConstantScope) and run.scope.functions is None):
+        from landform.lang.functions.explicit_conversion import call_convert  # it imports the evaluator
+
+        return call_convert(run, node)
     try:
         function = run.scope.function(name, node.range)
     except Error as failure:

@@ -54,6 +54,8 @@ def _search(roots: list[_Scoped]) -> tuple[list[Reference], list[Call]]:
 
 def _children(node: Expression) -> tuple[Expression, ...]:
     match node:
+        case Call(name="convert" | "core::convert"):  # the second argument is a type
+            return node.arguments[:1]
         case Call():
             return node.arguments
         case tree.Template():
