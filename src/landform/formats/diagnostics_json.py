@@ -20,13 +20,19 @@ def validate_json(diagnostics: Sequence[Diagnostic]) -> Json:
 
 
 def diagnostic_json(diagnostic: Diagnostic, snippets: Snippets | None = None) -> Json:
-    fields: Json = {"severity": diagnostic.severity, "summary": diagnostic.summary, "detail": diagnostic.detail}
+    summary, detail = _unicode(diagnostic.summary), _unicode(diagnostic.detail)
+    fields: Json = {"severity": diagnostic.severity, "summary": summary, "detail": detail}
     fields |= present(address=diagnostic.address)
     if range := diagnostic.range:
         start, end = (_position(range.source, offset) for offset in (range.start, range.end))
-        fields["range"] = {"filename": range.filename, "start": start, "end": end}
+        fields["range"] = {"filename": _unicode(range.filename), "start": start, "end": end}
         fields["snippet"] = _snippet((snippets or Snippets()).at(range))
     return fields
+
+
+def _unicode(text: str) -> str:
+    """File names and arguments may hold bytes that are not UTF-8, which JSON cannot."""
+    return text.encode(errors="replace").decode()
 
 
 def _position(source: Source, offset: int) -> Json:
@@ -37,7 +43,7 @@ def _position(source: Source, offset: int) -> Json:
 def _snippet(snippet: Snippet) -> Json:
     return {
         "context": snippet.context or None,
-        "code": snippet.code,
+        "code": _unicode(snippet.code),
         "start_line": snippet.start_line,
         "highlight_start_offset": _byte_offset(snippet.code, snippet.start),
         "highlight_end_offset": _byte_offset(snippet.code, snippet.end),

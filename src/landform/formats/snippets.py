@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from landform.addresses import quote
 from landform.diagnostics import Error, Range, Source
-from landform.syntax.parse import parse_file
 from landform.syntax.tree import Block, Literal
 
 MAX_LINES = 12
@@ -48,6 +47,8 @@ class Snippets:
 
 
 def _top_level_blocks(source: Source) -> list[Block]:
+    from landform.syntax.parse import parse_file
+
     if source.name.endswith(".json"):
         return []
     try:
