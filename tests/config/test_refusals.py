@@ -47,7 +47,7 @@ CASES = [
     (lifecycle("prevent_destroy = var.v"), "Variables not allowed"),
     (lifecycle('ignore_changes = ["*"]'), "Invalid ignore_changes wildcard"),
     (lifecycle("replace_triggered_by = [var.v]"), "Invalid replace_triggered_by expression"),
-    (lifecycle("replace_triggered_by = [a_b.c[var.v]]"), "Invalid replace_triggered_by expression"),
+    (lifecycle("replace_triggered_by = [a_b.c[each.value]]"), "Invalid replace_triggered_by expression"),
     (lifecycle('precondition {;condition = true;error_message = "x";}'), "Invalid precondition expression"),
     (
         lifecycle('postcondition {;condition = terraform_data.a.id;error_message = "x";}'),

@@ -17,7 +17,7 @@ from landform.syntax.static import as_keyword, as_native, is_json_string
 from landform.syntax.tree import Attribute, Block, Body, Content, Expression, Literal, Reference, Traverse, TupleOf
 from landform.values.convert import ConversionError, convert
 from landform.values.types import BOOL, STRING, Primitive
-from landform.values.value import Null, Value
+from landform.values.value import Attr, Null, Value
 
 
 def constant(expression: Expression) -> Value:
@@ -133,6 +133,10 @@ def static_reference(expression: Expression, report: Report) -> Reference:
         detail = "A plain reference is needed here: names and constant keys, with nothing to compute."
         raise error("Invalid expression", detail, expression.range)
     return reference
+
+
+def is_instance_key(reference: Reference) -> bool:
+    return (reference.root, reference.steps[:1]) in (("count", (Attr("index"),)), ("each", (Attr("key"),)))
 
 
 def depends_on(content: Content, report: Report) -> tuple[Reference, ...]:

@@ -52,7 +52,7 @@ def _trigger(expression: Expression) -> Expression:
     head = expression = as_native(expression)
     while isinstance(head, Traverse | Subscript):
         for used in references(head.key) if isinstance(head, Subscript) else ():
-            if used.root not in ("count", "each"):
+            if not arguments.is_instance_key(used):
                 raise error(summary, "A key here can use only count.index or each.key.", used.range)
         head = head.source
     if not isinstance(head, Reference) or head.root in _NOT_RESOURCES or not head.steps:

@@ -6,7 +6,6 @@ from landform.config.report import Report
 from landform.diagnostics import error
 from landform.lang.references import body_references
 from landform.syntax.tree import Block, Body, Content, Reference
-from landform.values.value import Attr
 
 BLOCKS = {"provisioner": 1, "connection": 0}
 
@@ -53,9 +52,7 @@ def _picks(content: Content, name: str, word: str, default: str, report: Report)
 
 
 def _outlives_configuration(reference: Reference) -> bool:
-    if reference.root in ("self", "path", "terraform", "tofu"):
-        return True
-    return (reference.root, reference.steps[:1]) in (("count", (Attr("index"),)), ("each", (Attr("key"),)))
+    return reference.root in ("self", "path", "terraform", "tofu") or arguments.is_instance_key(reference)
 
 
 def _check_destroy_time(body: Body, report: Report) -> None:
