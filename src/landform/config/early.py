@@ -72,7 +72,7 @@ class EarlyScope:
         if value is None or (isinstance(value, Null) and not variable.nullable):
             value = variable.default
         if value is None:
-            detail = f'A module source, version or backend setting depends on "{variable.name}", so it needs a value already.'
+            detail = f'A module source, version or backend setting depends on "{variable.name}", so give it a value.'
             raise error("No value for required variable", detail, variable.range)
         try:
             value = variable.type.convert(value)
