@@ -87,7 +87,7 @@ def _object(run: Evaluation, node: tree.ObjectOf) -> Value:
             entries[name] = value
         else:
             known = False
-    return mark(Object(entries) if known else UNKNOWN, marks)
+    return mark(Object(entries), marks) if known else UNKNOWN
 
 
 _HANDLERS: dict[type, Callable[[Evaluation, Any], Value]] = {

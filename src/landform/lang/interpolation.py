@@ -21,7 +21,7 @@ def template(run: Evaluation, node: Template) -> Value:
 def template_join(run: Evaluation, node: TemplateJoin) -> Value:
     parts, marks = unmark(run.value(node.loop))
     if not isinstance(parts, Tuple):
-        return mark(Unknown(STRING), marks)
+        return Unknown(STRING)
     return mark(_join(run, [(part, node.range) for part in parts.items], node.range, False), marks)
 
 

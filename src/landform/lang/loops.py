@@ -47,8 +47,9 @@ def for_expression(run: Evaluation, node: For) -> Value:
     pairs = members(collection)
     if pairs is None:
         if may_be_collection(collection):
-            if type_of(collection) is not DYNAMIC:
-                _check_condition(run, node)
+            if type_of(collection) is DYNAMIC:
+                return UNKNOWN
+            _check_condition(run, node)
             return mark(UNKNOWN, marks)
         if isinstance(collection, Null):
             return run.fail("Iteration over null value", "A for expression cannot go over null.", node.collection.range)
@@ -132,7 +133,7 @@ class _Loop:
         self.marks |= marks
         if isinstance(value, Null):
             value = self.run.fail(summary, f"The {what} must not be null.", expression.range)
-        else:
+        elif type_ is BOOL or not isinstance(value, Unknown):
             value = self.run.converted(value, type_, summary, f"the {what}", expression.range)
         if isinstance(value, Unknown):
             self.known = False
