@@ -6,7 +6,6 @@ from msgspec import Struct, structs
 
 from landform.values.convert import ConversionError, convert
 from landform.values.marks import unmark_deep
-from landform.values.paths import format_path
 from landform.values.refinements import facts_of, refined
 from landform.values.types import DYNAMIC, STRING, Type
 from landform.values.value import (
@@ -124,9 +123,7 @@ class Function(Struct, frozen=True, eq=False):
 
 def _unconvertible(problem: ConversionError, index: int | None, arguments: Sequence[Value]) -> FunctionError:
     # The keys in a path are part of the value, so they are as secret as it is.
-    if problem.path and not any(map(contains_marks, arguments)):
-        return FunctionError(f"{problem} (at {format_path(problem.path)})", index)
-    return FunctionError(str(problem), index)
+    return FunctionError(problem.message if any(map(contains_marks, arguments)) else str(problem), index)
 
 
 def _promise_not_null(value: Value) -> Value:
