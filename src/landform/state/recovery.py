@@ -141,7 +141,7 @@ def _set_aside(
     reader = wire.ObjectReader()
     results: dict[ObjectKey, wire.Instance | None] = {key: new for change in changes for key, new in change.objects}
     for key, instance in results.items():
-        present, result = found.state.objects.get(key), instance and reader.read(instance, "")
+        present, result = found.state.objects.get(key), None if instance is None else reader.read(instance, "")
         if key.address.resource.mode == "managed" and not same_object(present, result):
             action = "delete" if result is None else "create" if present is None or key in made else "update"
             found.last_id += 1

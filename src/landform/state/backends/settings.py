@@ -1,7 +1,9 @@
 """A backend's settings, checked. Null means unset, and strings convert, since `-backend-config` gives only those."""
 
+import contextlib
 import os
 from collections.abc import Collection, Mapping
+from pathlib import Path
 
 from landform.diagnostics import Diagnostic, Error, did_you_mean, error
 
@@ -32,9 +34,11 @@ class Settings:
             return value
         return next((text for variable in variables if (text := os.environ.get(variable, "").strip())), None)
 
-    def text(self, name: str, *variables: str) -> str:
-        """The setting, else the first of these environment variables that is set, else nothing."""
+    def text(self, name: str, *variables: str, default: str = "") -> str:
+        """The setting, else the first of these environment variables that is set. "" does not mean the default."""
         value = self._get(name, variables)
+        if value is None and name not in self._values:
+            return default
         if isinstance(value, bool):
             return str(value).lower()
         if not isinstance(value, str | int | float | None) or "\0" in str(value):
@@ -61,6 +65,19 @@ class Settings:
         if not (text := str(value).strip()).isdecimal() or len(text) > 9:
             raise self.invalid(name, "must be a whole number that is not negative")
         return int(text)
+
+    def key(self, name: str, *variables: str, directory: Path | None = None) -> bytes:
+        """A 256-bit key in base64, or with `directory` also the path of a file that holds that."""
+        import base64
+
+        if not (text := self.text(name, *variables).strip()):
+            return b""
+        with contextlib.suppress(OSError, ValueError):
+            if directory is not None and os.path.isfile(path := directory / os.path.expanduser(text)):
+                text = path.read_text("utf-8-sig").strip()
+            if len(key := base64.b64decode(text, validate=True)) == 32:
+                return key
+        raise self.invalid(name, "must be 32 bytes in base64")
 
     def texts(self, name: str) -> list[str]:
         value = self._values.get(name, [])

@@ -1,0 +1,281 @@
+"""State in S3, locked by a lock file beside it, by DynamoDB, or by both."""
+
+import base64
+import contextlib
+import hashlib
+import time
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlencode
+
+from botocore.exceptions import BotoCoreError, ClientError
+
+from landform.diagnostics import Error, error
+from landform.state.backends import aws_clients
+from landform.state.backends.base import DEFAULT_WORKSPACE, backend_failure, with_default
+from landform.state.backends.remote import RemoteBackend, RemoteStore
+from landform.state.backends.settings import Settings
+from landform.state.codec import check_state_size
+from landform.state.lock_info import LockHeld, LockInfo, check_lock_id, decode_lock_info
+
+_SETTINGS = """
+    bucket key workspace_key_prefix use_lockfile dynamodb_table encrypt kms_key_id sse_customer_key acl
+    state_tags lock_tags
+"""
+_DEFAULT_PREFIX = "env:"
+_REPLACED_DIGEST = "landform-replaces-md5"
+DIGEST_WAIT_SECONDS = 10.0
+
+
+def configure(values: Mapping[str, object], directory: Path, data_dir: Path) -> "S3Backend":
+    return S3Backend(Settings("s3", values, (_SETTINGS + aws_clients.SETTINGS).split()), directory, data_dir)
+
+
+@contextlib.contextmanager
+def _reporting(action: str, location: str) -> Iterator[None]:
+    try:
+        yield
+    except (BotoCoreError, ClientError, OSError, ValueError) as cause:
+        raise backend_failure(action, location, cause) from cause
+
+
+def _code(failure: ClientError) -> str:
+    return str(failure.response.get("Error", {}).get("Code"))
+
+
+class S3Backend(RemoteBackend):
+    def __init__(self, settings: Settings, directory: Path, data_dir: Path) -> None:
+        super().__init__(directory, data_dir)
+        self.bucket, self.key = settings.required("bucket"), settings.required("key")
+        self.prefix = settings.text("workspace_key_prefix", default=_DEFAULT_PREFIX)
+        for name, text in (("key", self.key), ("workspace_key_prefix", self.prefix)):
+            if text.startswith("/") or text.endswith("/"):
+                raise settings.invalid(name, 'must not start or end with "/"')
+        self.use_lockfile, self.table = settings.flag("use_lockfile"), settings.text("dynamodb_table")
+        self.read_options, self.write_options = _encryption(settings)
+        if acl := settings.text("acl"):
+            self.write_options["ACL"] = acl
+        self.state_tags, self.lock_tags = settings.mapping("state_tags"), settings.mapping("lock_tags")
+        self.clients = aws_clients.AwsClients(settings, directory)
+
+    def object_key(self, workspace: str) -> str:
+        return self.key if workspace == DEFAULT_WORKSPACE else f"{self.prefix}/{workspace}/{self.key}".lstrip("/")
+
+    def workspaces(self) -> list[str]:
+        prefix, names = f"{self.prefix}/".lstrip("/"), []
+        with _reporting("list workspaces", f"s3://{self.bucket}/{prefix}"):
+            try:
+                for page in (
+                    self.clients.get("s3").get_paginator("list_objects_v2").paginate(Bucket=self.bucket, Prefix=prefix)
+                ):
+                    parts = [item["Key"].removeprefix(prefix).partition("/") for item in page.get("Contents", ())]
+                    names += [name for name, _, key in parts if name and key == self.key]
+            except ClientError as failure:
+                # Policies written for a single state often allow no listing here.
+                if failure.operation_name != "ListObjectsV2" or (_code(failure), self.prefix) != (
+                    "AccessDenied",
+                    _DEFAULT_PREFIX,
+                ):
+                    raise
+        return with_default(names)
+
+    def store(self, workspace: str) -> "S3Store":
+        return S3Store(self, workspace)
+
+
+def _encryption(settings: Settings) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The options for reading, and those for writing."""
+    kms_key, customer_key = settings.text("kms_key_id"), settings.key("sse_customer_key", "AWS_SSE_CUSTOMER_KEY")
+    if kms_key and customer_key:
+        raise settings.invalid("kms_key_id", 'cannot be set together with "sse_customer_key"')
+    if not settings.flag("encrypt"):
+        return {}, {}
+    if customer_key:
+        options = {
+            "SSECustomerAlgorithm": "AES256",
+            "SSECustomerKey": base64.b64encode(customer_key).decode(),
+            "SSECustomerKeyMD5": base64.b64encode(hashlib.md5(customer_key, usedforsecurity=False).digest()).decode(),
+        }
+        return options, dict(options)
+    return {}, {"ServerSideEncryption": "aws:kms", "SSEKMSKeyId": kms_key} if kms_key else {
+        "ServerSideEncryption": "AES256"
+    }
+
+
+class S3Store(RemoteStore):
+    def __init__(self, backend: S3Backend, workspace: str) -> None:
+        self._backend = backend
+        self._key = backend.object_key(workspace)
+        super().__init__(backend, workspace, f"s3://{backend.bucket}/{self._key}", backend.clients.endpoints["s3"])
+        self._objects = _Objects(backend)
+        self._table = _Table(backend, self._key) if backend.table else None
+        self._locks: list[_LockFile | _Table] = [_LockFile(backend, self._key)] if backend.use_lockfile else []
+        self._locks += [self._table] if self._table else []
+        self._held: list[tuple[_LockFile | _Table, str]] = []
+
+    def read(self) -> bytes:
+        return self._read(repair=False)
+
+    def read_for_update(self) -> bytes:
+        return self._read(repair=True)
+
+    def _read(self, *, repair: bool) -> bytes:
+        deadline = time.monotonic() + DIGEST_WAIT_SECONDS
+        with _reporting("read the state", self.location):
+            while True:
+                data, metadata = self._objects.get(self._key)
+                if self._table is None or (expected := self._table.digest()) in ("", _md5(data)):
+                    return data
+                if metadata.get(_REPLACED_DIGEST) == expected:  # we were stopped between the object and its digest
+                    if repair:
+                        self._table.set_digest(_md5(data))
+                    return data
+                if time.monotonic() >= deadline:
+                    detail = (
+                        f"{self.location} has the MD5 {_md5(data)}, but the table {self._backend.table} expects "
+                        f"{expected}. If the object is the state you want, put its MD5 in the item ending in -md5."
+                    )
+                    raise error("State does not match its digest in DynamoDB", detail)
+                time.sleep(1)
+
+    def write(self, data: bytes) -> None:
+        with _reporting("write the state", self.location):
+            replaced = self._table.digest() if self._table else ""
+            metadata = {_REPLACED_DIGEST: replaced} if replaced else {}
+            self._objects.put(self._key, data, self._backend.state_tags, Metadata=metadata)
+            if self._table:
+                self._table.set_digest(_md5(data))
+
+    def delete(self) -> None:
+        with _reporting("delete the state", self.location):
+            if self._table:
+                self._table.delete_digest()
+            self._objects.delete(self._key)
+
+    def lock(self, info: LockInfo) -> None:
+        try:
+            with _reporting("lock the state", self.location):
+                for lock in self._locks:
+                    if not lock.take(info):
+                        holder = decode_lock_info(lock.holder())
+                        # It is our own if a retry followed a lost answer.
+                        if holder is None or holder.id != info.id:
+                            raise LockHeld(self.location, holder)
+                    self._held.append((lock, info.id))
+        except Error:
+            self.unlock()
+            raise
+
+    def unlock(self) -> None:
+        with _reporting("unlock the state", self.location):
+            while self._held:
+                lock, lock_id = self._held.pop()
+                if text := lock.holder():
+                    check_lock_id(self.location, decode_lock_info(text), lock_id)
+                    lock.remove(text)
+
+    def force_unlock(self, lock_id: str) -> None:
+        with _reporting("unlock the state", self.location):
+            taken = [(lock, text) for lock in reversed(self._locks) if (text := lock.holder())]
+            for text in [text for _, text in taken] or [b""]:
+                check_lock_id(self.location, decode_lock_info(text), lock_id)
+            for lock, text in taken:
+                lock.remove(text)
+
+
+class _Objects:
+    def __init__(self, backend: S3Backend) -> None:
+        self._backend = backend
+
+    def get(self, key: str) -> tuple[bytes, dict[str, str]]:
+        backend = self._backend
+        try:
+            reply = backend.clients.get("s3").get_object(Bucket=backend.bucket, Key=key, **backend.read_options)
+        except ClientError as failure:
+            if _code(failure) == "NoSuchKey":
+                return b"", {}
+            raise
+        with contextlib.closing(reply["Body"]) as body:
+            check_state_size(reply.get("ContentLength", 0), key)
+            return body.read(), {name.lower(): value for name, value in reply.get("Metadata", {}).items()}
+
+    def put(self, key: str, data: bytes, tags: dict[str, str], **options: object) -> None:
+        backend = self._backend
+        options |= backend.write_options | ({"Tagging": urlencode(tags)} if tags else {})
+        backend.clients.get("s3").put_object(
+            Bucket=backend.bucket, Key=key, Body=data, ContentType="application/json", **options
+        )
+
+    def delete(self, key: str) -> None:
+        self._backend.clients.get("s3").delete_object(Bucket=self._backend.bucket, Key=key)
+
+
+class _LockFile:
+    def __init__(self, backend: S3Backend, key: str) -> None:
+        self._objects = _Objects(backend)
+        self._tags = backend.lock_tags
+        self._key = f"{key}.tflock"
+
+    def take(self, info: LockInfo) -> bool:
+        try:
+            self._objects.put(self._key, info.encode(), self._tags, IfNoneMatch="*")
+        except ClientError as failure:
+            if _code(failure) in ("PreconditionFailed", "ConditionalRequestConflict"):
+                return False
+            raise
+        return True
+
+    def holder(self) -> bytes:
+        return self._objects.get(self._key)[0]
+
+    def remove(self, holder: bytes) -> None:
+        self._objects.delete(self._key)
+
+
+class _Table:
+    """One item is the lock, and another holds the MD5 of the state."""
+
+    def __init__(self, backend: S3Backend, key: str) -> None:
+        self._backend = backend
+        self._lock_item = {"LockID": {"S": f"{backend.bucket}/{key}"}}
+        self._digest_item = {"LockID": {"S": f"{backend.bucket}/{key}-md5"}}
+
+    def _call(self, method: str, **arguments: object) -> Any:
+        return getattr(self._backend.clients.get("dynamodb"), method)(TableName=self._backend.table, **arguments)
+
+    def _get(self, item: dict[str, dict[str, str]], name: str) -> str:
+        return str(self._call("get_item", Key=item, ConsistentRead=True).get("Item", {}).get(name, {}).get("S", ""))
+
+    def take(self, info: LockInfo) -> bool:
+        item = {**self._lock_item, "Info": {"S": info.encode().decode()}}
+        try:
+            self._call("put_item", Item=item, ConditionExpression="attribute_not_exists(LockID)")
+        except ClientError as failure:
+            if _code(failure) == "ConditionalCheckFailedException":
+                return False
+            raise
+        return True
+
+    def holder(self) -> bytes:
+        return self._get(self._lock_item, "Info").encode()
+
+    def remove(self, holder: bytes) -> None:
+        condition = {
+            "ConditionExpression": "Info = :info",
+            "ExpressionAttributeValues": {":info": {"S": holder.decode()}},
+        }
+        self._call("delete_item", Key=self._lock_item, **condition)
+
+    def digest(self) -> str:
+        return self._get(self._digest_item, "Digest")
+
+    def set_digest(self, digest: str) -> None:
+        self._call("put_item", Item={**self._digest_item, "Digest": {"S": digest}})
+
+    def delete_digest(self) -> None:
+        self._call("delete_item", Key=self._digest_item)
+
+
+def _md5(data: bytes) -> str:
+    return hashlib.md5(data, usedforsecurity=False).hexdigest()
