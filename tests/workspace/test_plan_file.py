@@ -9,8 +9,9 @@ import pytest
 from msgspec import structs
 
 from landform.diagnostics import Error
-from landform.engine.changes import PlanOptions
+from landform.engine.changes import Change, Plan, PlanOptions
 from landform.values.equality import same
+from landform.workspace import plan_codec
 from landform.workspace.options import Options
 from landform.workspace.plan_file import decode_plan, encode_plan, load_plan, save_plan
 from landform.workspace.workspace import Workspace
@@ -39,6 +40,11 @@ def test_values_come_back_as_they_went(tmp_path):
         assert ours.address == theirs.address and same(ours.before, theirs.before) and same(ours.after, theirs.after)
     assert same(made.plan.outputs["later"].after, loaded.plan.outputs["later"].after)
     assert len(asyncio.run(workspace_in(tmp_path).apply(loaded)).state.objects) == 2
+
+
+def test_no_field_of_a_plan_is_left_out():
+    assert set(Plan.__struct_fields__) <= set(plan_codec.PlanRecord.__struct_fields__)
+    assert Change.__struct_fields__ == plan_codec._Change.__struct_fields__
 
 
 def test_any_damage_is_noticed(tmp_path):

@@ -52,6 +52,13 @@ class _MsgpackWriter(Writer):
         return [dump_json(type_to_json(type_)), data]
 
 
+class _ExactWriter(_MsgpackWriter):
+    """For our own files: a number comes back with the precision that it had, which the peers' form can lose."""
+
+    def number(self, value: Number) -> object:
+        return to_float(value) if isinstance(value, Real) and value.value.precision == 53 else format_number(value)
+
+
 class _MsgpackReader(Reader):
     allows_missing_attributes = False
 
@@ -96,6 +103,7 @@ class _MsgpackReader(Reader):
 
 
 _WRITER = _MsgpackWriter()
+_EXACT_WRITER = _ExactWriter()
 _READER = _MsgpackReader()
 
 
@@ -108,9 +116,9 @@ def _unpack(data: bytes) -> object:
         raise ConversionError(TOO_DEEP) from None
 
 
-def encode_msgpack(value: Value, type_: Type) -> bytes:
+def encode_msgpack(value: Value, type_: Type, *, exact: bool = False) -> bytes:
     """Marks are dropped."""
-    return msgspec.msgpack.encode(_WRITER.write(value, type_))
+    return msgspec.msgpack.encode((_EXACT_WRITER if exact else _WRITER).write(value, type_))
 
 
 def decode_msgpack(data: bytes, type_: Type) -> Value:

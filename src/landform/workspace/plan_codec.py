@@ -4,7 +4,7 @@ from typing import TypeAlias
 
 from msgspec import Struct
 
-from landform.addresses import InstanceAddress, ProviderAddress
+from landform.addresses import InstanceAddress, ObjectKey, ProviderAddress
 from landform.diagnostics import error
 from landform.engine.changes import Action, Change, Importing, OutputChange, Plan, PlanOptions
 from landform.state.codec import decode_state, encode_state
@@ -55,6 +55,9 @@ class PlanRecord(Struct):
     outputs: dict[str, tuple[Action, _Value, _Value, bool, bool]]
     checks: tuple[CheckResult, ...]
     relevant_attributes: list[tuple[InstanceAddress, _Path]]
+    stored_dependencies: dict[str, tuple[str, ...]]
+    refreshed: bool
+    discarded: tuple[ObjectKey, ...]
 
 
 def to_record(plan: Plan) -> PlanRecord:
@@ -75,6 +78,9 @@ def to_record(plan: Plan) -> PlanRecord:
         },
         checks=plan.checks,
         relevant_attributes=[(address, writer.path(path)) for address, path in plan.relevant_attributes],
+        stored_dependencies=plan.stored_dependencies,
+        refreshed=plan.refreshed,
+        discarded=plan.discarded,
     )
     record.types = [dump_json(type_to_json(type_)) for type_ in writer.types]
     return record
@@ -97,6 +103,9 @@ def from_record(record: PlanRecord, name: str) -> Plan:
         },
         checks=record.checks,
         relevant_attributes=tuple((address, reader.path(path)) for address, path in record.relevant_attributes),
+        stored_dependencies=record.stored_dependencies,
+        refreshed=record.refreshed,
+        discarded=record.discarded,
     )
 
 
@@ -110,7 +119,9 @@ class _Writer:
             raise error("Cannot save the plan", "It holds an ephemeral value, which must never be written to a file.")
         type_ = type_of(value)
         sensitive = [self.path(path) for path, found in marks if SENSITIVE in found]
-        return _Value(self.types.setdefault(type_, len(self.types)), encode_msgpack(value, type_), sensitive)
+        return _Value(
+            self.types.setdefault(type_, len(self.types)), encode_msgpack(value, type_, exact=True), sensitive
+        )
 
     def path(self, path: Path) -> _Path:
         return [step.name if isinstance(step, Attr) else self.value(step.key) for step in path]
