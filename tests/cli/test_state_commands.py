@@ -1,8 +1,14 @@
 """Commands on the state, beyond the conformance scenarios."""
 
+import asyncio
 import json
 
 import pytest
+
+from landform.addresses import ObjectKey
+from landform.state.backends.local import LocalBackend
+from landform.state.session import StateSession
+from landform.syntax.address import parse_instance
 
 TWO = 'resource "terraform_data" "a" {}\nresource "terraform_data" "b" { input = terraform_data.a.id }'
 UNUSABLE = {
@@ -76,3 +82,21 @@ def test_graph_providers_and_version(project):
     schemas = project.landform("providers", "schema", "-json").json()["provider_schemas"]
     assert {name for schema in schemas.values() for name in schema["resource_schemas"]} >= {"null_resource"}
     assert list(project.landform("version", "-json").json()["provider_selections"].values()) == ["3.3.0"]
+
+
+def test_an_interrupted_operation_is_reported_beside_the_data_until_settled(project):
+    async def begin_and_never_finish():
+        async with StateSession(LocalBackend(project.path).store("default"), "apply") as session:
+            await session.begin(ObjectKey(parse_instance("terraform_data.lost")), "create")
+
+    project.write("main.tf", TWO)
+    project.apply()
+    asyncio.run(begin_and_never_finish())
+    for command in ("state pull", "show -json", "output -json"):
+        result = project.landform(*command.split())
+        assert isinstance(result.json(), dict) and "terraform_data.lost" in result.stderr
+    backend = project.write("backend.tf", 'terraform {\n backend "local" { path = "x" }\n}')
+    assert "not settled" in project.landform("init", "-force-copy", code=1).stderr
+    backend.unlink()
+    assert project.landform("state", "settle", "terraform_data.lost").stdout == "Settled terraform_data.lost\n"
+    assert project.landform("state", "list").stderr == ""

@@ -1,5 +1,7 @@
 """Flags, help, the environment, and failures that are not the configuration's."""
 
+import os
+import pty
 import shlex
 import subprocess
 import sys
@@ -125,3 +127,27 @@ def test_reading_commands_import_neither_asyncio_nor_the_planner(project, comman
     imports = subprocess.run(line, cwd=project.path, capture_output=True, text=True, check=True).stderr
     assert "landform.workspace.directory" in imports
     assert "asyncio" not in imports and "landform.engine.plan" not in imports
+
+
+def test_on_a_terminal_a_secret_is_not_echoed_and_the_console_outlives_an_error(project):
+    def converse(command, *exchanges):
+        ours, theirs = pty.openpty()
+        streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
+        with (
+            project.start("landform", command, start_new_session=True, **streams) as process,
+            open(ours, "r+b", 0) as tty,
+        ):
+            os.close(theirs)
+            seen = b""
+            for awaited, reply in exchanges:
+                start = len(seen)
+                while awaited not in seen[start:]:
+                    seen += tty.read(4096)
+                tty.write(reply)
+            assert process.wait(30) == 0
+        return seen
+
+    project.write("main.tf", 'variable "v" { sensitive = true }\noutput "n" { value = nonsensitive(length(var.v)) }')
+    seen = converse("apply", (b"Enter a value: ", b"hunter2\n"), (b"Enter a value: ", b"yes\n"), (b"n = 7", b""))
+    assert b"hunter2" not in seen and b"\x1b[" in seen
+    converse("console", (b"> ", b"local.absent\n"), (b"Error", b"6 * 7\n"), (b"42", b"exit\n"))

@@ -3,7 +3,9 @@
 import boto3
 import pytest
 
+from landform.diagnostics import Error
 from landform.workspace.backend_record import read_record
+from landform.workspace.backend_settings import read_overrides
 
 RESOURCE = 'resource "terraform_data" "a" { input = terraform.workspace }\n'
 
@@ -52,6 +54,10 @@ def test_a_peers_record_of_a_remote_backend_is_understood(project, moto):
     project.landform("apply", "tfplan")
     project.landform("init", *flags)
     assert project.read(".terraform/terraform.tfstate") == record
+    project.assert_no_changes(tool="tofu")
+
+    project.edit("main.tf", "max_retries = 2", 'key = "k"\n access_key = "x"\n secret_key = "x"')
+    project.landform("init", "-reconfigure")
     project.assert_no_changes(tool="tofu")
 
 
@@ -113,3 +119,21 @@ def test_a_damaged_record_is_not_taken_for_none(project):
     assert "Damaged backend record" in project.landform("plan", code=1).stderr
     project.landform("init", "-reconfigure")
     project.landform("plan")
+
+
+def test_overrides_are_text_unless_structured_and_their_errors_show_no_line(tmp_path):
+    items = ['endpoints={s3="http://127.0.0.1:1"}', 'credentials={"a": 1}', "key=a=b"]
+    assert read_overrides(items, tmp_path) == {
+        "endpoints": {"s3": "http://127.0.0.1:1"},
+        "credentials": '{"a": 1}',
+        "key": "a=b",
+    }
+    (tmp_path / "secret.hcl").write_text('password = "hunter2\n')
+    with pytest.raises(Error, match=r"secret\.hcl:1") as caught:
+        read_overrides(["secret.hcl"], tmp_path)
+    assert [diagnostic.range for diagnostic in caught.value.diagnostics] == [None]
+
+
+def test_overrides_without_a_block_are_reported(project):
+    configure(project)
+    assert "Missing backend configuration" in project.landform("init", "-backend-config=bucket=b").stdout

@@ -17,6 +17,7 @@ class Command(NamedTuple):
     words: str = ""  # what follows the flags: `ADDRESS ID`, `[NAME]` or `ADDRESS...`
     lacking: tuple[str, ...] = ()  # flags that a peer has and we do not
     streams: bool = False  # whether -json means the event stream rather than one document
+    prints_data: bool = False  # standard output is for programs too, so warnings go to standard error
 
     def accepts(self, count: int) -> bool:
         """Whether that many words may follow the flags."""

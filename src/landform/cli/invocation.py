@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable, Coroutine, Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, TypeVar
+from typing import TYPE_CHECKING, Literal, TextIO, TypeVar
 
 from landform.cli import prompts
 from landform.cli.arguments import Arguments
@@ -32,6 +32,7 @@ class Invocation:
         self.backend_settings: Mapping[str, object] = {}
         self._chdir = Path()
         self._color = color
+        self._prints_data = False
         self._view: View | None = None
 
     def change_directory(self, path: Path) -> None:
@@ -40,7 +41,8 @@ class Invocation:
             raise error("Invalid -chdir option", f"{path} is not a directory.")
         self._chdir = path
 
-    def begin(self, arguments: Arguments, *, streams: bool) -> None:
+    def begin(self, arguments: Arguments, *, streams: bool, prints_data: bool) -> None:
+        self._prints_data = prints_data
         self.arguments = arguments
         self.streaming = streams and arguments.on("json")
         self._color = self._color and not arguments.on("no-color")
@@ -79,13 +81,16 @@ class Invocation:
             from landform.cli.render.json_view import JsonView
 
             return JsonView(sys.stdout)
+        return self.human_view(sys.stderr if self._prints_data else sys.stdout)
+
+    def human_view(self, stream: TextIO) -> "View":
         from landform.cli.render.human_view import HumanView
 
         return HumanView(
-            sys.stdout,
+            stream,
             sys.stderr,
-            color=self.color,
-            live=sys.stdout.isatty() and self.environ.get("TERM") != "dumb" and not self.in_automation,
+            color=self.color and stream.isatty(),
+            live=stream.isatty() and self.environ.get("TERM") != "dumb" and not self.in_automation,
             compact_warnings=self.arguments.on("compact-warnings"),
             concise=self.arguments.on("concise"),
             show_sensitive=self.arguments.on("show-sensitive"),

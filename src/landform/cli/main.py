@@ -67,7 +67,7 @@ def _dispatch(invocation: Invocation, words: list[str]) -> int:
         return 0
     rest = [*_extra_arguments(name, invocation.environ), *rest]
     arguments = parse_arguments(name, rest, (*command.flags, *EVERYWHERE), command.lacking)
-    invocation.begin(arguments, streams=command.streams)
+    invocation.begin(arguments, streams=command.streams, prints_data=command.prints_data)
     if not command.accepts(len(arguments.words)):
         raise error("Wrong number of arguments", f"Usage: {command.usage(name)}\nExample: {command.example}")
     return command.run(invocation) or 0

@@ -3,15 +3,34 @@
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from msgspec import structs
+
 from landform.config.early import EarlyScope
 from landform.config.model import Backend, Module
-from landform.diagnostics import Range, error
+from landform.diagnostics import Error, Range, Source, error
 from landform.lang.decode import decode_loose
 from landform.lang.scope import ConstantScope, Scope
 from landform.syntax.parse import parse_file, read_source
 from landform.syntax.tree import Body
 from landform.values.json_codec import to_jsonable
 from landform.values.value import Object, Value, contains_marks, is_wholly_known
+
+# After `-backend-config=NAME=`, these are HCL. Any other value is plain text, even one that looks like JSON.
+_STRUCTURED = frozenset(
+    [
+        "allowed_account_ids",
+        "assume_role",
+        "assume_role_with_web_identity",
+        "endpoints",
+        "forbidden_account_ids",
+        "headers",
+        "impersonate_service_account_delegates",
+        "lock_tags",
+        "shared_config_files",
+        "shared_credentials_files",
+        "state_tags",
+    ]
+)
 
 
 def block_settings(
@@ -23,14 +42,24 @@ def block_settings(
 def read_overrides(items: Iterable[str], directory: Path) -> dict[str, object]:
     """Each item is `name=value` or a file of settings. Later ones win."""
     settings: dict[str, object] = {}
-    for item in items:
-        name, equals, value = item.partition("=")
-        if equals:
-            settings[name.strip()] = value
-        elif item:
-            body = parse_file(read_source(directory / item, item))
-            settings |= _settings(body, ConstantScope(), body.range)
+    try:
+        for item in filter(None, items):
+            settings |= _override(item, directory)
+    except Error as problem:
+        # A range gets its source line shown, and this is where credentials are kept.
+        raise Error(
+            structs.replace(each, range=None, detail=f"{each.range}: {each.detail}") if each.range else each
+            for each in problem.diagnostics
+        ) from None
     return settings
+
+
+def _override(item: str, directory: Path) -> dict[str, object]:
+    name, equals, value = item.partition("=")
+    if equals and name.strip() not in _STRUCTURED:
+        return {name.strip(): value}
+    body = parse_file(Source("-backend-config", item) if equals else read_source(directory / item, item))
+    return _settings(body, ConstantScope(), body.range)
 
 
 def _settings(body: Body, scope: Scope, where: Range) -> dict[str, object]:

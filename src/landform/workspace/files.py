@@ -1,6 +1,7 @@
 """Files that may hold secrets."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
 
@@ -16,5 +17,7 @@ def write_private(path: Path, data: bytes) -> None:
             file.write(data)
         temporary.replace(path)
     except OSError as problem:
-        temporary.unlink(missing_ok=True)
         raise OSError(problem.errno, problem.strerror, str(path)) from None
+    finally:
+        with suppress(OSError):
+            temporary.unlink()

@@ -42,6 +42,12 @@ async def migrate(
             workspace.session(source.store(name), "migration source state") as old,
             workspace.session(destination.store(name), "migration destination state") as new,
         ):
+            if old.unsettled:
+                raise error(
+                    "Interrupted operations are not settled",
+                    f'The warnings about them in workspace "{name}" would not follow the state. '
+                    'With the previous backend settings, check each one and run "landform state settle".',
+                )
             await new.push(old.state, force=True)
         report(f'Copied the state of workspace "{name}".')
     for name in moves if retire else ():

@@ -75,7 +75,7 @@ class Workspace(WorkingDirectory):
         async with Plugins(self, config).warm() as plugins:
             from landform.engine.validate import validate
 
-            await validate(self._context(config, plugins))
+            await validate(self._context(config, plugins, self.name))
 
     async def plan(self, options: PlanOptions) -> Planned:
         async with self._run("plan", may_be_empty=options.mode != "normal") as run:
@@ -97,14 +97,15 @@ class Workspace(WorkingDirectory):
         config = proposal.config
         record = read_record(self.data_dir) or BackendRecord("local", dict(self.options.backend_settings))
         backend = self.open_backend(record)
-        check_origin(proposal, self._origin(record, backend))
+        origin = self._origin(record, backend)
+        check_origin(proposal, origin)
         plan = structs.replace(proposal.plan, variables=planned_variables(self, proposal, self.ask))
-        async with self.session(backend.store(self.name), "apply") as session:
+        async with self.session(backend.store(origin.workspace), "apply") as session:
             check_state(proposal, session.state)
             async with Plugins(self, config, providers_in_plan(plan)).warm() as plugins:
                 check_providers(proposal, plugins.pins)
                 schemas = await plugins.schemas()
-                await self._apply(self._context(config, plugins), plan, session)
+                await self._apply(self._context(config, plugins, origin.workspace), plan, session)
         return Applied(plan, schemas, session.state)
 
     async def import_object(self, address: InstanceAddress, id_: str) -> None:
@@ -127,7 +128,7 @@ class Workspace(WorkingDirectory):
         state = adopt_hosts(self.read_state(config.root.module), config.requirements)
         async with (
             Plugins(self, config, providers_in(state)) as plugins,
-            open_console(self._context(config, plugins), state, variables) as scope,
+            open_console(self._context(config, plugins, self.name), state, variables) as scope,
         ):
             yield scope
 
@@ -174,18 +175,20 @@ class Workspace(WorkingDirectory):
             raise error("No configuration files", detail)
         record = self.backend_record(config.root.module)
         backend = self.open_backend(record)
+        origin = self._origin(record, backend)  # read once, since another terminal may select another workspace
         variables = run_variables(self, config.root.module, self.ask)
-        async with self.session(backend.store(self.name), operation) as session:
+        async with self.session(backend.store(origin.workspace), operation) as session:
             state = adopt_hosts(session.state, config.requirements)
             async with Plugins(self, config, providers_in(state)).warm() as plugins:
-                context = self._context(config, plugins)
-                yield _Run(context, plugins, session, state, variables, self._origin(record, backend))
+                context = self._context(config, plugins, origin.workspace)
+                yield _Run(context, plugins, session, state, variables, origin)
 
     async def _plan(self, run: _Run, options: PlanOptions) -> Planned:
         from landform.engine.plan.planner import plan
 
         config = run.context.config
         made = await plan(run.context, run.state, run.variables, options)
+        self._check_interrupt()
         withheld = tuple(name for name in run.variables if config.root.module.variables[name].ephemeral)
         return Planned(Proposal(made, config, run.origin, run.plugins.pins, withheld), await run.plugins.schemas())
 
@@ -199,13 +202,13 @@ class Workspace(WorkingDirectory):
         settings = {name: value for name, value in record.settings.items() if name not in backend.secret_settings}
         return Origin(record.type, settings, self.name)
 
-    def _context(self, config: Config, plugins: Plugins) -> Context:
+    def _context(self, config: Config, plugins: Plugins, name: str) -> Context:
         return Context(
             config=config,
             providers=plugins.factories,
             directory=self.path,
             cwd=self.options.cwd or self.path,
-            workspace=self.name,
+            workspace=name,
             parallelism=self.options.parallelism,
             emit=self.emit,
             interrupt=self.interrupt,

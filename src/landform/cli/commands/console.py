@@ -94,4 +94,5 @@ CONSOLE = Command(
     "echo 'local.subnets' | landform console",
     (*VARIABLES, STATE, COMPACT_WARNINGS),
     lacking=("lock", "lock-timeout", "plan"),
+    prints_data=True,
 )

@@ -25,5 +25,9 @@ def _quoted(text: str) -> str:
 
 
 GRAPH = Command(
-    _graph, "landform graph | dot -Tsvg > graph.svg", VARIABLES, lacking=("draw-cycles", "module-depth", "plan", "type")
+    _graph,
+    "landform graph | dot -Tsvg > graph.svg",
+    VARIABLES,
+    lacking=("draw-cycles", "module-depth", "plan", "type"),
+    prints_data=True,
 )

@@ -4,7 +4,8 @@ from landform.cli.arguments import Flag
 from landform.cli.command import Command
 from landform.cli.flags import INPUT, JSON, LOCKING, VARIABLES
 from landform.cli.invocation import Invocation
-from landform.diagnostics import error
+from landform.config.loader import load_module
+from landform.diagnostics import error, warning
 from landform.workspace.backend_settings import read_overrides
 from landform.workspace.init import get_modules, install, set_up_backend
 from landform.workspace.options import InitOptions
@@ -12,7 +13,12 @@ from landform.workspace.options import InitOptions
 
 def _init(call: Invocation) -> None:
     options, report = _options(call), call.view.message
-    call.backend_settings = read_overrides(call.arguments.all("backend-config"), call.path)
+    overrides = read_overrides(call.arguments.all("backend-config"), call.path)
+    if overrides and load_module(call.path).backend is None:
+        detail = "-backend-config has no effect without a backend block, so the state stays in a local file."
+        call.view.diagnostics([warning("Missing backend configuration", detail)])
+    else:
+        call.backend_settings = overrides
     confirm = call.confirm if call.may_ask else None
     state = call.run(lambda workspace: set_up_backend(workspace, options, report, confirm))
     if call.workspace.interrupt.requested:

@@ -64,4 +64,5 @@ OUTPUT = Command(
     "landform output -raw address",
     (JSON, Flag("raw", "Print a string, number or bool as it is, with no newline."), SHOW_SENSITIVE, STATE, *VARIABLES),
     "[NAME]",
+    prints_data=True,
 )

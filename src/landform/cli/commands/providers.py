@@ -84,8 +84,8 @@ def _mirror(call: Invocation) -> None:
     call.view.diagnostics(warnings)
 
 
-PROVIDERS = Command(_providers, "landform providers", VARIABLES, lacking=("test-directory",))
-SCHEMA = Command(_schema, "landform providers schema -json", (JSON, *VARIABLES))
+PROVIDERS = Command(_providers, "landform providers", VARIABLES, lacking=("test-directory",), prints_data=True)
+SCHEMA = Command(_schema, "landform providers schema -json", (JSON, *VARIABLES), prints_data=True)
 LOCK = Command(
     _lock,
     "landform providers lock -platform=linux_amd64 -platform=darwin_arm64",

@@ -1,5 +1,8 @@
 """`show` and `state show`, which need the providers' schemas to tell what is sensitive."""
 
+import sys
+from contextlib import closing
+
 from landform.addresses import ObjectKey
 from landform.cli.arguments import Flag
 from landform.cli.command import Command
@@ -43,7 +46,8 @@ def _show_plan(call: Invocation, data: bytes, name: str) -> None:
     if call.arguments.on("json"):
         call.print_json(plan_json(proposal.plan, proposal.config, schemas))
     else:
-        call.view.plan(proposal.plan, schemas)
+        with closing(call.human_view(sys.stdout)) as view:
+            view.plan(proposal.plan, schemas)
 
 
 def _show_state(call: Invocation, config: Config, state: State) -> None:
@@ -84,7 +88,13 @@ SHOW = Command(
     (JSON, Flag("plan", "Show this saved plan.", "FILE"), SHOW_SENSITIVE, *VARIABLES),
     "[FILE]",
     ("config", "module", "state"),
+    prints_data=True,
 )
 STATE_SHOW = Command(
-    _state_show, "landform state show 'aws_instance.web[0]'", (STATE, SHOW_SENSITIVE, *VARIABLES), "ADDRESS", ("json",)
+    _state_show,
+    "landform state show 'aws_instance.web[0]'",
+    (STATE, SHOW_SENSITIVE, *VARIABLES),
+    "ADDRESS",
+    ("json",),
+    prints_data=True,
 )

@@ -94,7 +94,8 @@ def _replace_provider(call: Invocation) -> int:
     old, new = map(parse_provider_source, call.arguments.words)
 
     def change(state: State) -> int | None:
-        trial = state.copy()
+        # With no host, either public registry's name for the provider is meant.
+        trial = edit.adopt_hosts(state, [old] if call.arguments.words[0].count("/") < 2 else [])
         keys = edit.replace_provider(trial, old, new)
         if keys:
             print(f"These objects will move from {old} to {new}:" + "".join(f"\n  {key}" for key in keys))

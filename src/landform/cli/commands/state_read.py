@@ -52,5 +52,6 @@ LIST = Command(
     "landform state list module.network",
     (Flag("id", "List only the objects whose id attribute is this.", "ID"), STATE, *VARIABLES),
     "[ADDRESS...]",
+    prints_data=True,
 )
-PULL = Command(_pull, "landform state pull > backup.tfstate", VARIABLES)
+PULL = Command(_pull, "landform state pull > backup.tfstate", VARIABLES, prints_data=True)
