@@ -59,8 +59,9 @@ def _move_module(
 def _move_resource(
     keys: list[ObjectKey], source: Target, destination: Target
 ) -> tuple[dict[ObjectKey, ObjectKey], Target]:
+    if (new := destination.resource) is None:
+        raise error("Invalid target address", f"{source} is a resource, so it can move only to a resource address.")
     old = keys[0].address.resource
-    new = destination.resource or old
     if old[:2] != new[:2]:
         raise error(
             "Invalid state move request", f"{source} cannot become {destination}: mode and type must not change."
@@ -68,7 +69,7 @@ def _move_resource(
     whole = source.key is None and any(key.address.key is not None for key in keys)
     if whole and destination.key is not None:
         raise error("Invalid target address", f"{source} has instance keys, so it cannot become the one {destination}.")
-    new_key = source.key if destination.resource is None else destination.key
+    new_key = destination.key
     renamed = {
         key: key._replace(address=InstanceAddress(destination.module, new, key.address.key if whole else new_key))
         for key in keys

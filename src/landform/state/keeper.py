@@ -104,7 +104,7 @@ class Keeper:
         try:
             if self.needs_saving(state) or (self.copy_wanted and self.store.needs_copy()):
                 self._save_finally(state, retries if self.store.remote else ())
-            if self._changed and self.is_saved(state):
+            if self._journal.owned and self.is_saved(state):
                 # If this fails, the longer journal that stays behind says the same.
                 with contextlib.suppress(Error):
                     self._restart(unsettled)

@@ -73,7 +73,7 @@ class StateLock:
 
     def _describe(self) -> LockInfo:
         info = new_lock_info(self._operation, self._store.location)
-        if not self._store.remote:
+        if not self._store.lock_outlives_process:
             return info
         path = self._store.journal.absolute().with_name(f"{self._store.journal.name}.{info.id[:8]}{_SUFFIX}")
         with files.reporting("prepare the state lock", path):

@@ -157,6 +157,14 @@ class StateSession:
         await self._commit({}, settled)
         return [intent.key for intent in settled]
 
+    async def inherit(self, other: "StateSession") -> None:
+        """Take on another session's unsettled operations, when its state moves here."""
+        for intent in other._intents():
+            self._earlier.append(structs.replace(intent, id=self._next_id))
+            self._next_id += 1
+            await self._commits.commit(self._earlier[-1])
+        await other.settle()
+
     def _intents(self) -> list[Begin]:
         return [*self._earlier, *self._running.values()]
 

@@ -14,8 +14,8 @@ _WORKSPACE_PUNCTUATION = "-_.~$&+=:@"
 class Store(ABC):
     """The state of one workspace, as bytes. Making one touches nothing; each session needs its own."""
 
-    # A remote lock outlives its process and a remote write is worth retrying; a local one is neither.
-    remote: ClassVar[bool] = True
+    remote: ClassVar[bool] = True  # so a failed write is worth retrying
+    lock_outlives_process: ClassVar[bool] = True
 
     def __init__(self, *, workspace: str, location: str, identity: str, journal: Path, directory: Path) -> None:
         self.workspace = workspace

@@ -5,6 +5,7 @@ a recovery copy, with checksums of the old content's pages. That copy counts onl
 or new: anything else was written since, by another tool.
 """
 
+import contextlib
 import os
 import zlib
 from pathlib import Path
@@ -67,6 +68,14 @@ def interrupted_write(path: Path, present: bytes) -> bytes | None:
         if page not in (_page(header.old_pages, number), _page(new_pages, number)):
             return None
     return new
+
+
+def drop_if_overtaken(path: Path, present: bytes) -> None:
+    """A copy that no longer counts is still worth keeping beside a file that is damaged."""
+    if recovery_path(path).exists():
+        with contextlib.suppress(msgspec.DecodeError, RecursionError):
+            msgspec.json.decode(present, type=msgspec.Raw)
+            files.discard(recovery_path(path))
 
 
 def _pages(data: bytes) -> list[int]:

@@ -71,13 +71,14 @@ class LocalBackend(Backend):
 
 class LocalStore(Store):
     remote = False
+    lock_outlives_process = False
 
     def __init__(self, directory: Path, workspace: str, source: Path, path: Path, backup: Path | None) -> None:
         # The journal lies beside the file that a link points to, and is bound to no directory, so a project can move.
         self._path = Path(os.path.realpath(path))
         self._source = Path(os.path.realpath(source))
-        self._backup = backup
-        self._info_path = path.parent / f".{path.name}.lock.info"
+        self._backup = backup and Path(os.path.realpath(backup))
+        self._info_path = Path(os.path.realpath(path.parent)) / f".{path.name}.lock.info"
         self._descriptor: int | None = None
         self._locked = self._created = False
         location = printable(str(source.relative_to(directory) if source.is_relative_to(directory) else source))
@@ -130,6 +131,7 @@ class LocalStore(Store):
     def _repair(self, descriptor: int) -> bytes:
         present = self._read(descriptor)
         if (intended := in_place.interrupted_write(self._path, present)) is None:
+            in_place.drop_if_overtaken(self._path, present)
             return present
         in_place.finish(descriptor, self._path, intended)
         return intended

@@ -136,6 +136,8 @@ def _fnv1(data: bytes) -> int:
 
 
 class PgStore(RemoteStore):
+    lock_outlives_process = False
+
     def __init__(self, backend: PgBackend, workspace: str) -> None:
         super().__init__(backend, workspace, f"{backend.location} ({workspace})")
         self._backend = backend
