@@ -135,8 +135,9 @@ class DiffPrinter:
         if fields.is_map:
             width = 0 if fields.nested else max(len(quoted(key)) for key in fields.entries)
             shown = {key: diff for key, diff in fields.entries.items() if unfold or diff.edit != KEEP}
+            to_null = not fields.nested and fields.edit != REMOVE
             for key, diff in shown.items():
-                self._entry(quoted(key).ljust(width) + " = ", diff, depth + 1, unfold, not fields.nested)
+                self._entry(quoted(key).ljust(width) + " = ", diff, depth + 1, unfold, to_null)
                 self._write("," if fields.nested else "")
             self._fold(len(fields.entries) - len(shown), "element", depth + 1)
         else:
@@ -171,7 +172,7 @@ class DiffPrinter:
         if _fits_one_line(diff.inner):
             self._write("jsonencode(")
             self._print(diff.inner, depth + 1, unfold, False)
-            self._write(")" + note + forces + null)
+            self._write(")" + note + forces)
             return
         self._write("jsonencode(" + note)
         self._line(depth + 1, CHANGE if diff.inner.edit == CHANGE else KEEP, "")

@@ -1,6 +1,8 @@
 """`show` and `state show`."""
 
-from landform.addresses import ObjectKey, Resource
+from itertools import groupby
+
+from landform.addresses import ObjectKey, Resource, SortKey, key_order
 from landform.cli.render.diff_text import DiffPrinter
 from landform.cli.render.object_diff import diff_object, diff_output, output_value
 from landform.cli.render.terminal import Palette, inert_line, quoted
@@ -12,16 +14,23 @@ from landform.state.model import State, StoredObject
 def render_state(state: State, schemas: Schemas, color: bool, *, show_sensitive: bool = False) -> str:
     if not state.objects and not state.outputs:
         return "The state file is empty. No resources are represented."
-    keys = sorted(state.objects, key=ObjectKey.order)
-    sections = [render_object(key, state.objects[key], schemas, color, show_sensitive=show_sensitive) for key in keys]
+    sections: list[str] = []
+    for _, keys in groupby(sorted(state.objects, key=_order), lambda key: key.address.module):
+        texts = [render_object(key, state.objects[key], schemas, color, show_sensitive=show_sensitive) for key in keys]
+        sections.append("\n\n".join(texts))
     if state.outputs:
         diffs = {}
         for name, output in sorted(state.outputs.items()):
             value = output_value(output.value, output.sensitive, show_sensitive=show_sensitive)
             diffs[name] = diff_output(value, value)
         lines = DiffPrinter(Palette(color), symbols=False).assignments(diffs, 0, unfold=True)
-        sections.append(("\n" if keys else "") + "Outputs:\n" + lines)
-    return "\n\n".join(sections)
+        sections.append("Outputs:\n" + lines)
+    return "\n\n\n".join(sections)
+
+
+def _order(key: ObjectKey) -> SortKey:
+    """Each module is followed by the modules inside it."""
+    return [(name, key_order(instance)) for name, instance in key.address.module], key.order()
 
 
 def render_object(

@@ -45,9 +45,11 @@ def diff_values(before: Value | None, after: Value | None, type_: Type, forcing:
         return becomes_unknown(None if is_absent(before) else diff_values(before, None, type_, forcing), forcing)
     if not isinstance(before, _CONTAINERS) and not isinstance(after, _CONTAINERS):
         return _diff_primitives(before, after, forcing.here)
-    if all(is_absent(side) or isinstance(side, _MAPPINGS) for side in (before, after)):
+    # With no declared type, null is a kind of value of its own rather than a missing collection.
+    sides = [side for side in (before, after) if side is not None and (type_ is DYNAMIC or not is_absent(side))]
+    if all(isinstance(side, _MAPPINGS) for side in sides):
         return _diff_mappings(before, after, type_, forcing)
-    if all(is_absent(side) or isinstance(side, _SEQUENCES) for side in (before, after)):
+    if all(isinstance(side, _SEQUENCES) for side in sides):
         return _diff_sequences(before, after, type_, forcing)
     return Transition(CHANGE, forcing.here, diff_values(before, None, type_), diff_values(None, after, type_))
 

@@ -1,0 +1,78 @@
+"""The formats that need no plan. Plans and states are compared in tests/cli/render/test_against_tofu.py."""
+
+import json
+
+import pytest
+
+TOOLS = ("landform", "tofu")
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_validate_points_at_the_same_place(project, newline):
+    text = 'locals {}\nresource "terraform_data" "é" {\n  input = "é${var.missing}"\n}\n'
+    project.write("main.tf", text.replace("\n", newline).encode())
+    ours, theirs = (project.run(tool, "validate", "-json", code=1).json() for tool in TOOLS)
+    for report in (ours, theirs):
+        assert "missing" in report["diagnostics"][0].pop("detail")
+    assert ours == theirs
+
+
+def test_validate_with_nothing_wrong(project):
+    project.write("main.tf", "locals {}\n")
+    ours, theirs = (project.run(tool, "validate", "-json").json() for tool in TOOLS)
+    assert ours == theirs
+
+
+def test_provider_schemas(project):
+    def without_prose(entry):
+        return {key: value for key, value in entry.items() if key not in ("description", "description_kind", "summary")}
+
+    project.write("main.tf", 'provider "tls" {}\nprovider "time" {}\n')
+    project.tofu("init")
+    ours, theirs = (
+        {
+            name.rpartition("/")[2]: schema
+            for name, schema in json.loads(text, object_hook=without_prose)["provider_schemas"].items()
+        }
+        for text in (project.run(tool, "providers", "schema", "-json").stdout for tool in TOOLS)
+    )
+    assert ours["tls"] == theirs["tls"]
+    assert ours["time"] == theirs["time"]
+
+
+def test_configuration_of_nested_modules_and_json_syntax(project):
+    requirement = 'terraform {\n required_providers {\n null = { source = "hashicorp/null"%s }\n }\n}\n'
+    project.write_files(
+        {
+            "main.tf": """
+                provider "null" { alias = "other" }
+                module "inherits" { source = "./outer" }
+                module "passed" {
+                  source    = "./aliased"
+                  count     = length([1])
+                  providers = { null.given = null.other }
+                }
+                output "a" { value = [module.inherits.id, resource.null_resource.json.id, module.passed] }
+            """,
+            "more.tf.json": '{"resource": {"null_resource": {"json": {"triggers": {"a": "b"}}}}}',
+            "outer/main.tf": """
+                module "inner" { source = "../inner" }
+                output "id" {
+                  value = "x"
+                  precondition {
+                    condition     = path.module != ""
+                    error_message = "Never."
+                  }
+                }
+            """,
+            "inner/main.tf": requirement % ', version = "> 1"' + 'resource "null_resource" "a" {}\n',
+            "aliased/main.tf": requirement % ", configuration_aliases = [null.given]"
+            + 'resource "null_resource" "a" { provider = null.given }\n',
+        }
+    )
+    project.tofu("init")
+    ours, theirs = (
+        json.loads(json.dumps(project.plan_json(tool=tool)).replace("opentofu.org", "terraform.io")) for tool in TOOLS
+    )
+    for section in ("configuration", "planned_values", "checks"):
+        assert ours[section] == theirs[section]
