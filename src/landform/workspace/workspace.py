@@ -114,7 +114,8 @@ class Workspace(WorkingDirectory):
         async with self._run("import") as run:
             state = await import_object(run.context, run.state, run.variables, address, id_)
             known = run.state.objects
-            await run.session.record({key: new for key, new in state.objects.items() if key not in known})
+            for key in [key for key in state.objects if key not in known]:
+                await run.session.record({key: state.objects[key]}, settles=key)
             await run.session.replace(state)
 
     @asynccontextmanager
