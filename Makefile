@@ -4,11 +4,19 @@ CHECKOUT_ID := $(shell $(PYTHON) -c 'import os, zlib; print(format(zlib.crc32(os
 VENV ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/landform-venvs/$(CHECKOUT_ID)
 BIN := $(VENV)/bin
 WORKERS ?= 2
+# Without cached bytecode each of the thousands of commands that tests run would compile the package again.
+unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: test lint format venv tools
+.PHONY: demo demo-aws test lint format venv tools
 
 test: tools
 	$(BIN)/pytest -n $(WORKERS) --dist worksteal $(ARGS)
+
+demo: venv
+	$(BIN)/python -m scripts.demo hello
+
+demo-aws: tools
+	$(BIN)/python -m scripts.demo aws-web
 
 lint: venv
 	$(BIN)/ruff check

@@ -18,6 +18,7 @@ def loopback_environment(cache_dir: Path) -> dict[str, str]:
         for name, value in os.environ.items()
         if not (name.startswith(_FOREIGN_PREFIXES) or name in _FOREIGN_NAMES or name.lower().endswith("_proxy"))
     }
+    inherited.pop("PYTHONDONTWRITEBYTECODE", None)  # or each command would compile the package again
     return inherited | {
         "HTTP_PROXY": f"http://{DEAD_END}",
         "HTTPS_PROXY": f"http://{DEAD_END}",
