@@ -4,10 +4,8 @@ from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 
 from landform.engine.context import Context
-from landform.engine.graph.nodes import Node, ProviderNode, ResourceNode
 from landform.engine.run import start_run
-from landform.engine.schedule import run_steps
-from landform.engine.stored_values import publish_stored
+from landform.engine.stored_values import evaluate_stored
 from landform.lang.functions.table import FunctionTable
 from landform.lang.scope import Scope
 from landform.state.model import State
@@ -20,15 +18,6 @@ async def open_console(context: Context, state: State, variables: Mapping[str, V
     async with start_run(context, variables, functions, "tolerant") as run:
         required = context.config.root.module.required_providers.values()
         await run.pool.start_functions(each.provider for each in required)
-        run.evaluator.conditions_only_warn = True
-
-        def visit(node: Node) -> None:
-            if isinstance(node, ResourceNode):
-                for instance in run.evaluator.instances(node):
-                    publish_stored(run, instance, state)
-            elif not isinstance(node, ProviderNode):
-                run.evaluator.visit(node)
-
         # The console is where people find out why something fails, so it opens anyway.
-        run.evaluator.soften(await run_steps(run.graph.nodes, visit, run.limiter))
+        run.evaluator.soften(await evaluate_stored(run, run.graph.nodes, state))
         yield run.evaluator.root

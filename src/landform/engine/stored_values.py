@@ -1,9 +1,14 @@
 """Evaluating a configuration against a state as it stands, without planning."""
 
+from collections.abc import Iterable
+
 from landform.addresses import ObjectKey
+from landform.diagnostics import Diagnostic
 from landform.engine.evaluation.evaluator import Instance
+from landform.engine.graph.nodes import Node, ProviderNode, ResourceNode
 from landform.engine.objects import decode_stored
 from landform.engine.run import Run
+from landform.engine.schedule import run_steps
 from landform.state.model import State
 from landform.values.value import EPHEMERAL, Unknown, mark
 
@@ -17,3 +22,17 @@ def publish_stored(run: Run, instance: Instance, state: State) -> None:
         instance.publish(mark(Unknown(schema.block.type), frozenset({EPHEMERAL})))
     else:
         instance.publish(Unknown(schema.block.type))
+
+
+async def evaluate_stored(run: Run, nodes: Iterable[Node], state: State) -> list[Diagnostic]:
+    """Evaluate nodes without asking any provider, and give the errors."""
+
+    def visit(node: Node) -> None:
+        if isinstance(node, ResourceNode):
+            for instance in run.evaluator.instances(node):
+                publish_stored(run, instance, state)
+        elif not isinstance(node, ProviderNode):
+            run.evaluator.visit(node)
+
+    run.evaluator.conditions_only_warn = True
+    return await run_steps(nodes, visit, run.limiter)

@@ -57,6 +57,20 @@ class Draft:
             self._note_drift(key.address, provider, schema, before, live)
         return live
 
+    def restamp(self, key: ObjectKey, node: ResourceNode, *, settled: bool) -> None:
+        """Keep in the state what orders an object's removal. Until it is `settled`, its old dependencies hold too."""
+        stored = self.state.objects[key]
+        dependencies = self.run.graph.dependencies(node)
+        if not settled and stored.dependencies != dependencies:
+            dependencies = tuple(sorted({*stored.dependencies, *dependencies}))
+            self.stored_dependencies[str(node)] = stored.dependencies
+        self.state.objects[key] = structs.replace(
+            stored,
+            dependencies=dependencies,
+            create_before_destroy=node.create_before_destroy,
+            skip_destroy=node.block.skip_destroy,
+        )
+
     def _note_drift(
         self,
         address: InstanceAddress,

@@ -1,7 +1,5 @@
 """Plans the instances that the configuration asks for."""
 
-from msgspec import structs
-
 from landform.addresses import InstanceAddress, ObjectKey, ProviderAddress
 from landform.engine.apply.provisioning import check_provisioners
 from landform.engine.changes import Action, Change, Importing
@@ -51,7 +49,7 @@ class InstancePlanner:
             change.importing, value, action = importing, change.after, change.action
             draft.add(change, node)
         if prior is not None:
-            self._restamp(instance, settled=action is Action.NO_OP)
+            draft.restamp(key, node, settled=action is Action.NO_OP)
         instance.publish(value)
         run.evaluator.postconditions(instance, value)
         if node.block.provisioners and action not in (None, Action.NO_OP, Action.UPDATE):
@@ -77,21 +75,6 @@ class InstancePlanner:
                 refuse_protected(node, address)
             change.reason = _replace_reason(tainted, triggered, requested)
         return change
-
-    def _restamp(self, instance: Instance, *, settled: bool) -> None:
-        """Keep in the state what orders the object's removal once its configuration is gone."""
-        objects, key, node = self._draft.state.objects, ObjectKey(instance.address), instance.node
-        stored, configured = objects[key], self._run.graph.dependencies(node)
-        dependencies = configured
-        if not settled and stored.dependencies != configured:
-            dependencies = tuple(sorted({*stored.dependencies, *configured}))
-            self._draft.stored_dependencies[str(node)] = stored.dependencies
-        objects[key] = structs.replace(
-            stored,
-            dependencies=dependencies,
-            create_before_destroy=node.create_before_destroy,
-            skip_destroy=node.block.skip_destroy,
-        )
 
     async def _data(self, instance: Instance) -> None:
         draft, node, key = self._draft, instance.node, ObjectKey(instance.address)

@@ -8,8 +8,8 @@ from landform.diagnostics import Diagnostic, Error, Range, error, raise_errors, 
 from landform.engine.apply.ordering import order_steps
 from landform.engine.changes import Action, OutputChange, Plan, PlanOptions
 from landform.engine.context import Context
-from landform.engine.evaluation.evaluator import Instance
-from landform.engine.graph.nodes import ImportNode, Node, ResourceNode, VariableNode
+from landform.engine.evaluation.evaluator import Evaluator, Instance
+from landform.engine.graph.nodes import ImportNode, Node, OutputNode, ResourceNode, VariableNode
 from landform.engine.graph.order import with_needs
 from landform.engine.plan.draft import Draft
 from landform.engine.plan.imports import requested_imports
@@ -20,7 +20,7 @@ from landform.engine.plan.relevance import relevant_attributes
 from landform.engine.plan.removal import RemovalPlanner
 from landform.engine.plan.selection import Selection
 from landform.engine.run import Run, start_run
-from landform.engine.stored_values import publish_stored
+from landform.engine.stored_values import evaluate_stored, publish_stored
 from landform.engine.validate import check_statically, validate_nodes
 from landform.lang.functions.table import FunctionTable
 from landform.state.model import State
@@ -149,7 +149,23 @@ class _Planner:
         # The data that configures providers is needed again at apply, which drops it afterwards.
         await self._sweep([key for key in doomed if key in state.objects and key.address.resource.mode == "managed"])
         self.result.discarded = tuple(k for k in self.selection.doomed(state) if k.address.resource.mode != "managed")
+        if self.options.refresh:
+            await self._refresh_outputs()
         return nodes
+
+    async def _refresh_outputs(self) -> None:
+        """A destroy shows the outputs as they would be now. One that fails is shown as it was stored."""
+        run, state = self.run, self.draft.state
+        evaluator = Evaluator(
+            run.context.config, run.evaluator.root.surroundings, self.result.variables, lambda _: None, "tolerant"
+        )
+        outputs = [node for node in run.graph.nodes if isinstance(node, OutputNode) and not node.tree.path]
+        await evaluate_stored(
+            Run(run.context, run.graph, run.pool, evaluator), with_needs(outputs, run.graph.nodes), state
+        )
+        known = {name: value for name, value in evaluator.root.outputs.items() if is_wholly_known(value)}
+        declared = run.context.config.root.module.outputs
+        store_outputs(state.outputs, declared, {name: known[name] for name in known.keys() & state.outputs.keys()})
 
     async def _sweep(self, keys: list[ObjectKey]) -> None:
         async def remove(key: ObjectKey) -> None:

@@ -58,6 +58,8 @@ class RemovalPlanner:
         live = await draft.refresh(key, node, provider, schema, NULL) if refresh else load(stored, schema)
         if live is None or draft.options.mode == "refresh-only":
             return
+        if node is not None and key.deposed is None and draft.options.mode == "destroy":
+            draft.restamp(key, node, settled=False)
         change = Change(address, provider, Action.DELETE, live.marked, Null(schema.block.type), key.deposed)
         removed = self._removed.find(address)
         if not removed[1].destroy if removed else node.block.skip_destroy if node else stored.skip_destroy:
