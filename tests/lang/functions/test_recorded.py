@@ -19,7 +19,7 @@ FILES = {
     "bin": b"\xff\x00",
     "bom": b"\xef\xbb\xbfa\r\n",
     "t": b"${v}",
-    "rec": b'%{if n>0}${n}${templatefile("f/rec",{n=n-1})}%{endif}',
+    "rec": b'%{for i in range(min(n,1))}${n}${templatefile("f/rec",{n=n - 1})}%{endfor}',
     "cond": b"${true ? 1 : x}",
 }
 

@@ -9,8 +9,9 @@ def test_an_edited_template_is_read_again(run, tmp_path):
         assert run('templatefile("t", { n = 1 })') == word + "1"
 
 
-def test_a_template_that_renders_itself_is_refused_briefly(run, tmp_path):
-    (tmp_path / "t").write_text('${templatefile("t", {})}')
+@pytest.mark.parametrize("calls", [1, 2])
+def test_a_template_that_renders_itself_is_refused_briefly(run, tmp_path, calls):
+    (tmp_path / "t").write_text('${templatefile("t", {})}' * calls)
     with pytest.raises(Error, match="deep") as caught:
         run('templatefile("t", {})')
     assert len(str(caught.value)) < 2000

@@ -1,5 +1,7 @@
 """`templatefile` and `templatestring`."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import lru_cache
 
@@ -18,7 +20,33 @@ from landform.syntax.tree import Expression, Reference
 from landform.values.types import DYNAMIC, STRING
 from landform.values.value import Map, Object, Value, mark, unmark
 
-_depth = ContextVar("template_depth", default=0)
+# A template that renders itself twice would take 2**depth steps to reach the depth limit everywhere.
+_DEEP, _MAX_DEEP_RENDERS = 16, 10_000
+
+
+class _Nesting:
+    """The renders under one outermost template."""
+
+    depth = 0
+    deep_renders = 0
+
+
+_nesting: ContextVar[_Nesting | None] = ContextVar("template_nesting", default=None)
+
+
+@contextmanager
+def _one_level_deeper() -> Iterator[None]:
+    nesting = _nesting.get() or _Nesting()
+    nesting.deep_renders += nesting.depth > _DEEP
+    if nesting.depth >= MAX_TEMPLATE_DEPTH or nesting.deep_renders > _MAX_DEEP_RENDERS:
+        raise FunctionError("templates render one another too deeply; check for a recursion that never ends")
+    token = _nesting.set(nesting)
+    nesting.depth += 1
+    try:
+        yield
+    finally:
+        nesting.depth -= 1
+        _nesting.reset(token)
 
 
 @lru_cache(maxsize=256)
@@ -33,9 +61,6 @@ def _render(table: FunctionTable, name: str, text: str, variables: Value) -> Val
     for key in variables.entries:
         if not is_identifier(key):
             raise FunctionError("each variable's name must be an identifier", 1, f'"{key}" is not')
-    if _depth.get() >= MAX_TEMPLATE_DEPTH:
-        raise FunctionError(f"templates render one another more than {MAX_TEMPLATE_DEPTH} deep")
-    token = _depth.set(_depth.get() + 1)
     try:
         template, used = _parsed(name, text)
         for reference in used:
@@ -43,11 +68,10 @@ def _render(table: FunctionTable, name: str, text: str, variables: Value) -> Val
                 hint = did_you_mean(reference.root, variables.entries)
                 where = f'"{reference.root}", at {reference.range}.{hint}'
                 raise FunctionError("the template uses a variable that was not given", 1, where)
-        return evaluate(template, ConstantScope(variables.entries, table))
+        with _one_level_deeper():
+            return evaluate(template, ConstantScope(variables.entries, table))
     except Error as problem:
         raise FunctionError("the template cannot be rendered", None, _abridged(str(problem))) from None
-    finally:
-        _depth.reset(token)
 
 
 def _abridged(message: str) -> str:
