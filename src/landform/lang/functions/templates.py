@@ -21,7 +21,7 @@ from landform.values.types import DYNAMIC, STRING
 from landform.values.value import Map, Object, Value, mark, unmark
 
 # A template that renders itself twice would take 2**depth steps to reach the depth limit everywhere.
-_DEEP, _MAX_DEEP_RENDERS = 16, 10_000
+_DEEP, _MAX_DEEP_RENDERS = 16, 3000
 
 
 class _Nesting:
