@@ -76,3 +76,34 @@ def test_configuration_of_nested_modules_and_json_syntax(project):
     )
     for section in ("configuration", "planned_values", "checks"):
         assert ours[section] == theirs[section]
+
+
+def test_deposed_objects_in_states_and_plans(project):
+    project.write(
+        "main.tf",
+        """
+        variable "works" {}
+        resource "terraform_data" "a" {
+          triggers_replace = var.works
+          lifecycle { create_before_destroy = true }
+          provisioner "local-exec" { command = var.works }
+        }
+        """,
+    )
+    project.apply("-var=works=true")
+    project.apply("-var=works=false", code=1)
+    for arguments in (["show", "-json"], ["show", "-no-color"]):
+        ours, theirs = (project.run(tool, *arguments).stdout for tool in TOOLS)
+        assert "deposed" in ours
+        assert json.loads(ours) == json.loads(theirs) if "-json" in arguments else ours == theirs
+    ours, theirs = (project.plan_json("-var=works=true", tool=tool)["resource_changes"] for tool in TOOLS)
+    assert ours == theirs
+
+
+def test_an_object_that_cannot_be_shown_is_named(project):
+    project.write("main.tf", 'resource "terraform_data" "odd" {}')
+    project.apply()
+    state = project.read_json("terraform.tfstate")
+    state["resources"][0]["instances"][0]["schema_version"] = 7
+    project.write("terraform.tfstate", json.dumps(state))
+    assert "terraform_data.odd" in project.landform("show", "-json", code=1).stderr

@@ -1,11 +1,11 @@
 """`show -json` of a state."""
 
 from landform.addresses import ObjectKey
-from landform.engine.objects import decode_stored
 from landform.formats.checks_json import checks_json
 from landform.formats.masks import Json, present, sensitive_mask
 from landform.formats.outputs_json import outputs_json
 from landform.formats.resources import Schemas, identify, module_tree, schema_for
+from landform.formats.stored import stored_value
 from landform.state.model import State, StoredObject
 from landform.values.json_codec import to_jsonable
 from landform.version import compatibility_level
@@ -28,7 +28,7 @@ def state_json(state: State, schemas: Schemas) -> Json:
 
 def _resource(key: ObjectKey, stored: StoredObject, schemas: Schemas) -> Json:
     provider = stored.provider.provider
-    value = decode_stored(stored, schema_for(schemas, provider, key.address.resource))
+    value = stored_value(key, stored, schema_for(schemas, provider, key.address.resource))
     return {
         **identify(key.address, provider),
         "schema_version": stored.schema_version,

@@ -71,6 +71,7 @@ class HumanView:
             self._progress.reset()
         self._write_warnings()
         with self._out.paused(), suppress(BrokenPipeError):
+            self._stderr.write("\n" if errors and self._out.used else "")
             self._stderr.writelines(f"{self._text.full(error)}\n\n" for error in dict.fromkeys(errors))
             self._stderr.flush()
 
@@ -97,8 +98,7 @@ class HumanView:
             self._out.write(f"\n{self._paint('Outputs:', 'bold', 'green')}\n\n{text}")
 
     def message(self, text: str) -> None:
-        if not self._progress.running() and not self._progress.waiting:
-            self._progress.reset()  # a prompt may follow, which the panel must not draw over
+        if not self._progress.busy:
             self._write_warnings()
         self._out.write(inert(text))
 
@@ -131,7 +131,7 @@ class HumanView:
                 self._out.queue(self._bold(f"{event.key}: Still {WORDING[event.operation].doing.lower()}... [{note}]"))
             return ""
         since = self._progress.since
-        if since is None or (elapsed := time.monotonic() - since) < LIVE_AFTER_SECONDS:
+        if since is None or not self._progress.busy or (elapsed := time.monotonic() - since) < LIVE_AFTER_SECONDS:
             return ""
         from landform.cli.render.live import live_panel
 

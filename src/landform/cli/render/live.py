@@ -27,12 +27,18 @@ def live_panel(progress: Progress, elapsed: float, color: bool) -> str:
     console.print()
     for item in running[:rows]:
         doing = f" {duration(now - item.since):>6}  {WORDING[item.event.operation].doing} "
-        row = Text.assemble((spinner, "cyan"), doing, (inert_line(str(item.event.key)), "bold"))
+        address = _shortened(inert_line(str(item.event.key)), console.width - len(doing) - 1)
+        row = Text.assemble((spinner, "cyan"), doing, (address, "bold"))
         console.print(row, no_wrap=True, overflow="ellipsis")
     if len(running) > rows:
         console.print(Text(f"  and {len(running) - rows} more", "dim"), no_wrap=True)
     console.print(_totals(progress, len(running), elapsed, with_bar=color and columns >= 80))
     return buffer.getvalue()
+
+
+def _shortened(address: str, room: int) -> str:
+    """The end is kept, since that is where instances differ."""
+    return address if len(address) <= room else "…" + address[len(address) - room + 1 :]
 
 
 def _totals(progress: Progress, running: int, elapsed: float, *, with_bar: bool) -> Table:

@@ -18,6 +18,7 @@ class Outlet:
         self._tick = tick
         self._queue: deque[str] = deque()
         self._footer = ""
+        self.used = False
         self._lock = threading.RLock()
         self._writing = False
         self._closed = threading.Event()
@@ -63,7 +64,7 @@ class Outlet:
     def _write_batch(self, footer: str) -> None:
         height = self._footer.count("\n")
         erase = f"\r\x1b[{height}A\x1b[J" if height else ""
-        self._footer = footer
+        self._footer, self.used = footer, True
         self._stream.write(erase + "".join([self._queue.popleft() for _ in range(len(self._queue))]) + footer)
         self._stream.flush()
 

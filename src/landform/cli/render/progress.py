@@ -71,6 +71,10 @@ class Progress:
     def waiting(self) -> int:
         return max(0, (self.total or 0) - self.started)
 
+    @property
+    def busy(self) -> bool:
+        return bool(self._running or self.waiting)
+
     def running(self) -> list[Running]:
         """Oldest first."""
         return list(self._running.copy().values())

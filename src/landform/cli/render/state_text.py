@@ -6,8 +6,8 @@ from landform.addresses import ObjectKey, Resource, SortKey, key_order
 from landform.cli.render.diff_text import DiffPrinter
 from landform.cli.render.object_diff import diff_object, diff_output, output_value
 from landform.cli.render.terminal import Palette, inert_line, quoted
-from landform.engine.objects import decode_stored
 from landform.formats.resources import Schemas, schema_for
+from landform.formats.stored import stored_value
 from landform.state.model import State, StoredObject
 
 
@@ -38,7 +38,7 @@ def render_object(
 ) -> str:
     resource = key.address.resource
     schema = schema_for(schemas, stored.provider.provider, resource)
-    value = decode_stored(stored, schema)
+    value = stored_value(key, stored, schema)
     diff = diff_object(value, value, schema.block, show_sensitive=show_sensitive)
     status = f" (deposed object {key.deposed})" if key.deposed else " (tainted)" if stored.tainted else ""
     body = DiffPrinter(Palette(color), symbols=False).text(diff, unfold=True)
