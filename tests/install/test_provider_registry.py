@@ -1,0 +1,272 @@
+"""Providers over HTTPS: the registry protocol, signatures, tokens and the shared cache."""
+
+import shutil
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from landform.install import store, web
+from tests.support.https import PROXIED_HOST, Response, json_response, running_proxy
+from tests.support.openpgp_keys import YEAR, SigningKey
+from tests.support.registry import PLATFORM, provider_zip
+
+LOCK = ".terraform.lock.hcl"
+
+
+@pytest.fixture
+def archive(folder, registry):
+    """Publishes a provider and requires it. Gives the path of its zip."""
+    folder.require(f"{registry.host}/acme/thing")
+    return registry.add_provider("acme/thing", "1.0.0")
+
+
+@pytest.fixture(scope="module")
+def other_key():
+    return SigningKey()
+
+
+def test_the_lock_entry_is_the_one_that_tofu_writes(folder, registry, key):
+    for version in ("1.0.0", "1.1.0", "1.2.0-beta", "2.0.0"):
+        registry.add_provider("acme/thing", version)
+    folder.require(f"{registry.host}/acme/thing", "~> 1.0")
+    assert folder.init() == []
+    assert f"- Installed {registry.host}/acme/thing v1.1.0 (signed, key ID {key.key_id})" in folder.lines
+    peer = folder.sibling("peer")
+    peer.write("main.tf", folder.read("main.tf"))
+    assert key.key_id in peer.tofu("init").stdout
+    assert peer.lock_body() == folder.lock_body()
+
+
+@pytest.mark.parametrize(("locked", "asked"), [(None, "opentofu.org"), ("terraform.io", "terraform.io")])
+def test_no_host_means_the_lock_files_registry_or_else_opentofus(folder, registry, configure, locked, asked):
+    registry.add_provider("acme/thing", "1.0.0")
+    without_services = "terraform.io" if asked == "opentofu.org" else "opentofu.org"
+    configure(registry.host_block(f"registry.{asked}") + f'host "registry.{without_services}" {{}}')
+    folder.require("acme/thing")
+    if locked:
+        folder.write(LOCK, f'provider "registry.{locked}/acme/thing" {{\n  version = "1.0.0"\n}}\n')
+    folder.init()
+    assert folder.versions() == {f"registry.{asked}/acme/thing": "1.0.0"}
+
+
+@pytest.mark.parametrize("part", ["zip", "sums", "signature", "garbage"])
+def test_tampering_is_refused_and_leaves_nothing(folder, registry, archive, other_key, part):
+    sums = "/files/acme/thing/1.0.0/SHA256SUMS"
+    path, body = {
+        "zip": (archive, provider_zip("thing", "1.0.0", executable="forged")),
+        "sums": (sums, registry.routes[sums].body + b"0" * 64 + b"  extra.zip\n"),
+        "signature": (f"{sums}.sig", other_key.sign(registry.routes[sums].body)),
+        "garbage": (f"{sums}.sig", b"not a signature"),
+    }[part]
+    registry.routes[path] = Response(body)
+    assert "failed verification" in folder.refusal()
+    assert folder.leftovers() == [] and folder.locks() == {}
+    folder.tofu("init", code=1)
+
+
+@pytest.mark.parametrize(
+    ("overrides", "problem"),
+    [
+        ({"shasum": "0" * 64}, "do not list"),
+        ({"filename": "other.zip"}, "do not list"),
+        ({"os": "plan9"}, "another platform"),
+        ({"protocols": ["4.0"]}, "Incompatible provider version"),
+        ({"keys": []}, "no signing key"),
+        ({"keys": ["junk"]}, "not signed by any valid key"),
+        ({"download_url": 7}, "not what the protocol asks for"),
+        ({"download_url": "file:///absent.zip"}, "not a valid HTTP"),
+        ({"download_url": "https://[bad"}, "not valid"),
+    ],
+)
+def test_bad_metadata_is_refused(folder, registry, overrides, problem):
+    registry.add_provider("acme/thing", "1.0.0", **overrides)
+    folder.require(f"{registry.host}/acme/thing")
+    assert problem in folder.refusal()
+
+
+def test_a_release_replaced_after_locking_is_refused_however_well_signed(folder, registry, archive, tmp_path):
+    folder.init()
+    before = folder.read(LOCK)
+    registry.add_provider("acme/thing", "1.0.0", executable="replaced")
+    shutil.rmtree(tmp_path / "cache")
+    assert "matches none of the checksums" in folder.refusal()
+    assert folder.read(LOCK) == before
+
+
+def test_only_opentofus_registry_may_list_no_key(folder, registry, configure, monkeypatch):
+    registry.add_provider("acme/thing", "1.0.0", keys=[])
+    configure(registry.host_block("registry.opentofu.org"))
+    folder.require("acme/thing")
+    monkeypatch.setenv("OPENTOFU_ENFORCE_GPG_VALIDATION", "true")
+    assert "no signing key" in folder.refusal()
+    monkeypatch.delenv("OPENTOFU_ENFORCE_GPG_VALIDATION")
+    folder.init()
+    assert any("unsigned" in line for line in folder.lines)
+
+
+@pytest.mark.parametrize(
+    ("case", "outcome"),
+    [
+        ("extended", []),
+        ("subkey", []),
+        ("second key", []),
+        ("expired", ["Provider signing key has expired"]),
+        ("revoked", None),
+        ("revoked subkey", None),
+    ],
+)
+def test_keys_are_judged_as_tofu_judges_them(folder, registry, key, other_key, case, outcome):
+    keys = {
+        "extended": [key.armored(lifetime=9 * YEAR, certified_at=int(time.time()) - 60)],
+        "subkey": [other_key.armored(subkey=key)],
+        "second key": [other_key.armored(), key.armored()],
+        "expired": [key.armored(lifetime=YEAR)],
+        "revoked": [key.armored(revoked=True)],
+        "revoked subkey": [other_key.armored(subkey=key, subkey_revoked=True)],
+    }[case]
+    registry.add_provider("acme/thing", "1.0.0", keys=keys)
+    folder.require(f"{registry.host}/acme/thing")
+    if outcome is None:
+        assert "not signed by any valid key" in folder.refusal()
+    else:
+        assert folder.init() == outcome
+        shutil.rmtree(folder.data_dir)
+    folder.tofu("init", code=1 if outcome is None else 0)
+
+
+def test_expiry_can_be_made_an_error(folder, registry, key, monkeypatch):
+    registry.add_provider("acme/thing", "1.0.0", keys=[key.armored(lifetime=YEAR)])
+    folder.require(f"{registry.host}/acme/thing")
+    monkeypatch.setenv("OPENTOFU_ENFORCE_GPG_EXPIRATION", "true")
+    assert "has expired" in folder.refusal()
+
+
+def test_what_is_missing_is_named(folder, registry, archive):
+    del registry.routes[f"/v1/providers/acme/thing/1.0.0/download/{PLATFORM.replace('_', '/')}"]
+    assert f"1.0.0 for {PLATFORM}" in folder.refusal()
+    folder.require(f"{registry.host}/acme/absent")
+    assert "acme/absent was not found" in folder.refusal()
+    registry.routes["/.well-known/terraform.json"] = json_response({"modules.v1": "/m/"})
+    assert "does not offer providers" in folder.refusal()
+    registry.routes["/.well-known/terraform.json"] = Response(b"<html>")
+    assert "application/json" in folder.refusal()
+
+
+def test_passing_failures_are_retried(folder, registry, archive):
+    whole = registry.routes[archive]
+    answers = iter([Response(status=503), whole._replace(cut_at=50), Response(status=429), whole])
+    registry.routes[archive] = lambda _: next(answers)
+    folder.init()
+    assert folder.installed()
+
+
+def test_a_download_that_keeps_breaking_leaves_nothing(folder, registry, archive):
+    registry.routes[archive] = registry.routes[archive]._replace(cut_at=50)
+    assert "Request failed" in folder.refusal()
+    assert len(registry.asked(archive)) == 4
+    assert folder.leftovers() == []
+
+
+def test_an_oversized_reply_is_refused(folder, archive, monkeypatch):
+    monkeypatch.setattr(web, "MAX_PACKAGE_BYTES", 100)
+    assert "larger than the limit" in folder.refusal()
+
+
+def test_downloads_run_side_by_side_and_report_progress(folder, registry, monkeypatch):
+    monkeypatch.setattr(store, "_PROGRESS_STEP_BYTES", 1)
+    together = threading.Barrier(3, timeout=20)
+    for name in "abc":
+        path = registry.add_provider(f"acme/{name}", "1.0.0")
+        registry.routes[path] = lambda _, whole=registry.routes[path]: (together.wait(), whole)[1]
+        folder.call(f"./{name}", name=name)
+        folder.sibling(f"project/{name}").require(f"{registry.host}/acme/{name}")
+    folder.init()
+    assert len(folder.installed()) == len([line for line in folder.lines if "Downloading" in line]) == 3
+
+
+def test_racing_directories_share_one_download(folder, registry, archive):
+    folders = [folder.sibling(f"copy{index}") for index in range(6)]
+    for each in folders:
+        each.write("main.tf", folder.read("main.tf"))
+    with ThreadPoolExecutor(6) as pool:
+        list(pool.map(lambda each: each.init(), folders))
+    assert len({found.executable.resolve() for each in folders for found in each.installed().values()}) == 1
+    assert len(registry.asked(archive)) == 1
+
+
+def test_with_a_lock_file_the_cache_needs_no_network_and_damage_is_repaired(folder, registry, archive):
+    folder.init()
+    shutil.rmtree(folder.data_dir)
+    registry.requests.clear()
+    folder.init()
+    assert registry.requests == []
+    [found] = folder.installed().values()
+    found.executable.write_text("damaged")
+    folder.init()
+    assert list(folder.installed().values()) == [found]
+    assert found.executable.read_text() != "damaged"
+
+
+def test_a_lock_file_from_another_platform_works_read_only(folder, archive, tmp_path):
+    folder.init()
+    folder.write(LOCK, "".join(line for line in folder.read(LOCK).splitlines(True) if "h1:" not in line))
+    shutil.rmtree(tmp_path / "cache")
+    assert folder.init(readonly=True) == ["Provider lock file not updated"]
+    assert folder.installed()
+
+
+def test_a_plugin_cache_is_shared_with_tofu(folder, registry, archive, configure, tmp_path):
+    (tmp_path / "home/plugins").mkdir()
+    configure('plugin_cache_dir = "$HOME/plugins"')
+    folder.init()
+    shutil.rmtree(folder.data_dir)
+    folder.tofu("init")
+    assert len(registry.asked(archive)) == 1
+
+
+def test_a_token_goes_to_its_own_host_only(folder, registry, archive, elsewhere, configure):
+    registry.token = "s3cret"
+    assert "Check the credentials" in folder.refusal()
+    configure(f'credentials "{registry.host}" {{ token = "s3cret" }}')
+    listing = "/v1/providers/acme/thing/versions"
+    for path in (listing, archive):
+        elsewhere.routes[path] = registry.routes[path]
+        registry.routes[f"/v1/moved{path}"] = Response(status=302, headers=(("Location", elsewhere.url + path),))
+    registry.routes[listing] = Response(status=307, headers=(("Location", f"/v1/moved{listing}"),))
+    registry.routes[archive] = registry.routes[f"/v1/moved{archive}"]
+    folder.init()
+    assert [request.authorization for request in elsewhere.requests] == [None, None]
+    assert {request.authorization for request in registry.requests if "/files/" in request.path} == {None}
+
+
+def test_discovery_cannot_hand_the_token_to_another_host(folder, registry, archive, elsewhere, configure):
+    configure(f'credentials "{registry.host}" {{ token = "s3cret" }}')
+    elsewhere.routes = dict(registry.routes)
+    registry.routes["/.well-known/terraform.json"] = json_response({"providers.v1": f"{elsewhere.url}/v1/providers"})
+    folder.init()
+    assert {request.authorization for request in elsewhere.requests} == {None}
+
+
+@pytest.mark.parametrize(("scheme", "problem"), [("http", "unencrypted"), ("https", "redirected more than")])
+def test_bad_redirects_are_refused(folder, registry, archive, scheme, problem):
+    registry.routes[archive] = Response(status=302, headers=(("Location", f"{scheme}://{registry.host}{archive}"),))
+    assert problem in folder.refusal()
+
+
+def test_an_unknown_authority_is_refused(folder, archive, monkeypatch):
+    monkeypatch.delenv("SSL_CERT_FILE")
+    assert "set SSL_CERT_FILE" in folder.refusal()
+
+
+def test_a_proxy_and_a_token_from_the_environment(folder, registry, archive, monkeypatch):
+    registry.token = "s3cret"
+    monkeypatch.setenv("TF_TOKEN_my__registry_test", "s3cret")
+    folder.require(f"{PROXIED_HOST}/acme/thing")
+    with running_proxy(registry) as proxy:
+        monkeypatch.setenv("HTTPS_PROXY", proxy)
+        folder.init()
+        shutil.rmtree(folder.data_dir)
+        folder.tofu("init", "-lockfile=readonly")
+    assert len(registry.asked(archive)) == 2
