@@ -14,3 +14,6 @@ MAX_PACKAGE_BYTES = 4 * 1024 * 1024 * 1024  # one download, and one provider onc
 MAX_MODULE_BYTES = 1024 * 1024 * 1024  # one module archive once unpacked
 MAX_ARCHIVE_ENTRIES = 100_000
 MAX_REGISTRY_REPLY_BYTES = 64 * 1024 * 1024  # one listing, list of checksums or signature
+MAX_BLUEPRINT_BYTES = 4 * 1024 * 1024  # one YAML file
+MAX_BLUEPRINT_VALUES = 500_000  # in one YAML file, with its aliases expanded
+MAX_BLUEPRINT_NESTING = 50

@@ -1,0 +1,1 @@
+"""Blueprints: short YAML descriptions that compile to ordinary configuration."""

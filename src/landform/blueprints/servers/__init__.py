@@ -1,0 +1,1 @@
+"""Server blueprints: EC2 instances with their networks, firewalls and roles."""
