@@ -182,3 +182,23 @@ def test_a_state_saved_on_windows_reads_the_same():
 )
 def test_spelling_is_not_content(a, b, same):
     assert same_object(stored(attributes=a), stored(attributes=b)) is same
+
+
+def test_tofus_provider_instances_are_written_back(project):
+    configuration = """
+        provider "terraform" {
+          alias    = "each"
+          for_each = toset(["a", "b", "unused"])
+        }
+        resource "terraform_data" "r" {
+          for_each = toset(["a", "b"])
+          provider = terraform.each[each.key]
+        }
+    """
+    project.write("main.tf", configuration)
+    project.apply(tool="tofu")
+    state = decode_state((project.path / "terraform.tfstate").read_bytes(), "state")
+    assert [stored.provider.key for stored in state.objects.values()] == ["a", "b"]
+    project.write("terraform.tfstate", encode_state(state))
+    project.write("main.tf", configuration.partition("resource")[0])
+    assert "2 destroyed" in project.apply(tool="tofu").stdout

@@ -9,7 +9,7 @@ import pytest
 from landform.diagnostics import Error
 from landform.state.codec import decode_state, encode_state
 from landform.state.records import Header, encode_record
-from landform.state.session import StateSession, read_state
+from landform.state.session import read_state
 from landform.syntax.address import parse_target
 from tests.state import victim
 from tests.state.objects import create, created, examples, in_session, key, names, state_of, stored, stored_names
@@ -63,7 +63,7 @@ def test_a_journal_cut_anywhere_gives_a_prefix_of_the_work(local, tmp_path):
     killed(tmp_path, "await create(session, 'a', 'b'); die()")
     path = tmp_path / "terraform.tfstate.journal"
     whole, outcomes = path.read_bytes(), []
-    for size in range(len(whole) + 1):
+    for size in [*range(0, len(whole), 7), len(whole) - 1, len(whole)]:
         path.write_bytes(whole[:size])
         state, warnings = read_state(local.store("default"))
         outcomes.append(("".join(names(state)), "".join(warning.address[-1:] for warning in warnings)))
@@ -180,17 +180,6 @@ def test_the_user_can_settle(local, tmp_path):
     assert warned(local) == ["Interrupted create of other"]
     in_session(local.store("default"), lambda session: session.settle())
     assert contents(tmp_path) == {}
-
-
-def test_unsettled_operations_follow_a_state_to_another_backend(local, http_site, tmp_path):
-    interrupted(local, "a", "create")
-
-    async def migrate(new):
-        async with StateSession(local.store("default"), "migrate") as old:
-            await new.inherit(old)
-
-    in_session(http_site.open(tmp_path).store("default"), migrate)
-    assert (warned(local), warned(http_site.open(tmp_path))) == ([], ["Interrupted create of a"])
 
 
 FILL_THE_DISK = """

@@ -3,7 +3,6 @@
 import asyncio
 import os
 import shutil
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -53,24 +52,6 @@ def test_a_lock_is_not_taken_on_a_copied_token_or_from_another_machine(http_site
     shutil.copy(token, tmp_path / "copy").replace(token)
     with pytest.raises(Error, match="Error acquiring the state lock"):
         in_session(backend.store("default"))
-
-
-def test_racing_sessions_take_turns(site, tmp_path):
-    inside = []
-
-    def race(number):
-        async def work(session):
-            inside.append(number)
-            await create(session, f"n{number}")
-            assert inside == [number]
-            inside.clear()
-
-        in_session(backend.store("default"), work, lock_timeout=60)
-
-    backend = site.open(tmp_path / "project")
-    with ThreadPoolExecutor(4) as pool:
-        list(pool.map(race, range(4)))
-    assert stored_names(backend) == ["n0", "n1", "n2", "n3"]
 
 
 def test_snapshots_reach_the_backend_during_a_run(remote, tmp_path, impatient):

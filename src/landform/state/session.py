@@ -21,7 +21,7 @@ from landform.state.records import Begin, Settle, encode_change
 from landform.state.unsettled import describe_unsettled
 
 SNAPSHOT_SECONDS = 3.0
-SNAPSHOT_SHARE = 0.05  # of the run's time, at most
+SNAPSHOT_SHARE = 0.05  # of the run's time, at most. Waiting for a server slows nothing, so only CPU time counts
 RETRY_SECONDS = (1.0, 2.0)  # on top of the retries of the backend's own client
 
 T = TypeVar("T")
@@ -157,14 +157,6 @@ class StateSession:
         await self._commit({}, settled)
         return [intent.key for intent in settled]
 
-    async def inherit(self, other: "StateSession") -> None:
-        """Take on another session's unsettled operations, when its state moves here."""
-        for intent in other._intents():
-            self._earlier.append(structs.replace(intent, id=self._next_id))
-            self._next_id += 1
-            await self._commits.commit(self._earlier[-1])
-        await other.settle()
-
     def _intents(self) -> list[Begin]:
         return [*self._earlier, *self._running.values()]
 
@@ -205,11 +197,11 @@ class StateSession:
                 pause = max(SNAPSHOT_SECONDS, await self._snapshot() / SNAPSHOT_SHARE)
 
     async def _snapshot(self) -> float:
-        """Save the state and say how long that took. While the backend is failing, nothing new begins."""
+        """Save the state and give the CPU time that took. While the backend is failing, nothing new begins."""
+        cost = 0.0
         for delay in (*(RETRY_SECONDS if self._keeper.store.remote else ()), None):
-            started = time.monotonic()
             try:
-                await self._run(self._keeper.save, self._state.copy())
+                cost = await self._run(self._timed_save, self._state.copy())
                 break
             except Error as problem:
                 self._backend_up.clear()
@@ -218,7 +210,12 @@ class StateSession:
                 else:
                     await asyncio.sleep(delay)
         self._backend_up.set()
-        return time.monotonic() - started
+        return cost
+
+    def _timed_save(self, state: State) -> float:
+        started = time.thread_time()
+        self._keeper.save(state)
+        return time.thread_time() - started
 
     async def _acquire(self) -> None:
         deadline, pause = time.monotonic() + self._lock_timeout, 0.05

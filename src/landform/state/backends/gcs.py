@@ -30,7 +30,7 @@ _SETTINGS = """
     encryption_key kms_encryption_key storage_custom_endpoint
 """
 _SCOPES = ["https://www.googleapis.com/auth/cloud-platform"]
-RETRY_SECONDS = 8.0
+RETRY_SECONDS = 3.0  # for one request; a session tries a failed write again
 
 
 def configure(values: Mapping[str, object], directory: Path, data_dir: Path) -> "GcsBackend":
