@@ -38,10 +38,12 @@ class Plugins:
             self._find(directory, config, in_state)
 
     def _find(self, directory: WorkingDirectory, config: Config, in_state: Collection[Provider]) -> None:
-        from landform.install.installed import find_installed
+        from landform.install.installed import find_installed, override_warnings
         from landform.providers.plugin import PluginFactory
 
-        for provider, found in find_installed(config, in_state, directory.path, directory.data_dir).items():
+        installed = find_installed(config, in_state, directory.path, directory.data_dir)
+        directory.warn(override_warnings(installed))
+        for provider, found in installed.items():
             self.pins[str(provider)] = ProviderPin(str(found.version or ""), found.package_hash or "")
             plugin = PluginFactory(
                 provider, found.executable, found.package_hash, directory.path, directory.options.environ
