@@ -7,7 +7,7 @@ WORKERS ?= 2
 # Without cached bytecode each of the thousands of commands that tests run would compile the package again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo demo-aws test lint format venv tools
+.PHONY: bench demo demo-aws test lint format venv tools
 
 test: tools
 	$(BIN)/pytest -n $(WORKERS) --dist worksteal $(ARGS)
@@ -17,6 +17,10 @@ demo: venv
 
 demo-aws: tools
 	$(BIN)/python -m scripts.demo aws-web
+
+bench: tools
+	$(BIN)/python -m benchmarks.peers $(ARGS)
+	$(BIN)/python -m benchmarks.growth
 
 lint: venv
 	$(BIN)/ruff check
