@@ -74,6 +74,13 @@ def test_a_huge_entry_is_refused_before_it_is_written(unpack, tmp_path):
     assert list((tmp_path / "box/out").iterdir()) == []
 
 
+def test_a_huge_header_is_refused_before_it_is_read(unpack):
+    header = tarfile.TarInfo("header")
+    header.type, header.size = tarfile.XHDTYPE, 1 << 32
+    with pytest.raises(Error, match="oversized header"):
+        unpack(header.tobuf() + bytes(1024), "tar")
+
+
 @pytest.mark.parametrize("limit", ["MAX_MODULE_BYTES", "MAX_ARCHIVE_ENTRIES"])
 def test_many_small_entries_count_together(unpack, monkeypatch, limit):
     monkeypatch.setattr(archives, limit, 50)

@@ -1,5 +1,6 @@
 """Modules from paths, registries, git and archives."""
 
+import base64
 import hashlib
 import shutil
 import subprocess
@@ -35,6 +36,7 @@ def repository(folder):
         git("add", ".")
         git("commit", "--quiet", "--message", label)
         git(*mark)
+    repository.git = git
     repository.first = git("rev-parse", "v1")
     repository.source = f"git::file://{repository.path}"
     return repository
@@ -154,17 +156,37 @@ def test_a_location_in_the_body_says_whether_it_gets_the_token(folder, registry,
     assert [request.authorization for request in registry.asked("/blob")] == ["Bearer s3cret" if trusted else None]
 
 
-def test_a_registry_may_point_to_git_but_not_to_our_files(folder, registry, repository):
-    folder.sibling("home").write(
-        ".gitconfig", f'[url "file://{repository.path}"]\ninsteadOf = {registry.url}/net.git\n'
-    )
-    registry.add_module("acme/net/aws", "1.0.0", location=f"git::{registry.url}/net.git//sub?ref=v1")
+def test_a_registry_may_point_to_git_but_not_to_a_registry(folder, registry, repository):
+    registry.add_module("acme/net/aws", "1.0.0", location=f"{repository.source}//sub?ref=v1")
     folder.call(f"{registry.host}/acme/net/aws//dir")
     folder.init()
     assert label_of(folder) == "sub_one"
-    registry.add_module("acme/net/aws", "2.0.0", location=f"file://{repository.path}")
-    assert "this machine's files" in folder.refusal(upgrade=True)
+    registry.add_module("acme/net/aws", "2.0.0", location=f"{registry.host}/acme/net/aws")
+    assert "may not point to a registry" in folder.refusal(upgrade=True)
     assert label_of(folder) == "sub_one"
+
+
+def test_submodules_are_fetched(folder, repository):
+    folder.sibling("home").write(".gitconfig", '[protocol "file"]\nallow = always\n')
+    repository.git("submodule", "--quiet", "add", f"file://{repository.path}", "nested")
+    repository.git("commit", "--quiet", "--message", "nest")
+    folder.call(f"{repository.source}//nested/sub/dir")
+    folder.init()
+    assert label_of(folder) == "sub_three"
+
+
+def test_an_scp_style_source_goes_through_ssh_with_its_key(folder, repository, monkeypatch, tmp_path):
+    # Stands in for ssh, which git calls as `ssh -i KEY HOST COMMAND`.
+    ssh = folder.write("ssh", f'#!/bin/sh\necho "$(cat "$2") $3" > {tmp_path}/seen\nexec sh -c "$4"\n')
+    ssh.chmod(0o755)
+    monkeypatch.setenv("GIT_SSH_COMMAND", str(ssh))
+    monkeypatch.setenv("GIT_SSH_VARIANT", "simple")
+    encoded = base64.b64encode(b"key>>>text").decode()
+    folder.call(f"git@127.0.0.1:{repository.path}//sub/dir?ref=v1&sshkey={encoded}")
+    folder.init()
+    assert label_of(folder) == "sub_one"
+    assert (tmp_path / "seen").read_text() == "key>>>text git@127.0.0.1\n"
+    assert encoded not in "".join(folder.lines)
 
 
 @pytest.mark.parametrize(

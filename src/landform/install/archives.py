@@ -12,6 +12,7 @@ from landform.limits import MAX_ARCHIVE_ENTRIES, MAX_MODULE_BYTES, MAX_PACKAGE_B
 
 FORMATS = ("zip", "tar.gz", "tgz", "tar.bz2", "tbz2", "tar.tbz2", "tar.xz", "txz", "tar")
 _MAX_LINK_BYTES = 4096
+_MAX_HEADER_BYTES = 64 * 1024
 _MAX_PATH_DEPTH = 128
 
 
@@ -128,7 +129,14 @@ def _zip_entries(archive: Path, links: bool) -> Iterator[_Entry]:
 def _tar_entries(archive: Path) -> Iterator[_Entry]:
     import tarfile
 
-    with tarfile.open(archive) as opened:
+    class Header(tarfile.TarInfo):
+        def _proc_member(self, owner: tarfile.TarFile) -> object:
+            # tarfile reads long names and extended headers whole, before we see the entry.
+            if not self.isfile() and self.size > _MAX_HEADER_BYTES:
+                raise _Refused("it has an oversized header")
+            return super()._proc_member(owner)  # type: ignore[misc]
+
+    with tarfile.open(archive, tarinfo=Header) as opened:
         for info in opened:
             if info.isdir():
                 yield _Entry(info.name)

@@ -71,9 +71,9 @@ def forwarded_source(reply: Reply, location: str) -> RemoteSource:
     except ValueError as problem:
         reason = f'"{redact(location)}" cannot be used: {problem}' if location else "it names none"
     else:
-        if isinstance(source, RemoteSource) and not source.url.lower().startswith("file:"):
+        if isinstance(source, RemoteSource):
             return source
-        reason = "a server may not point to a registry or to this machine's files"
+        reason = "a server may not point to a registry"
     raise error("Invalid module location", f"{redact(reply.url)} should say where the module is, but {reason}.")
 
 

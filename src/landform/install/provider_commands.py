@@ -110,7 +110,7 @@ def _binding_hashes(need: Need, package: Package) -> frozenset[str]:
 
 
 def _select(needs: list[Need], sources: Sequence[str]) -> list[Need]:
-    chosen = {}
+    chosen: dict[Provider, Need] = {}
     for text in sources:
         wanted = parse_provider_source(text)
         matches = [n for n in needs if wanted in n.names or (text.count("/") < 2 and wanted[1:] == n.provider[1:])]
