@@ -2,6 +2,7 @@
 
 import asyncio
 import base64
+import ssl
 import sys
 from pathlib import Path
 
@@ -14,6 +15,8 @@ from landform.state.backends.registry import open_backend
 from landform.state.codec import encode_state
 from landform.state.session import read_state
 from tests.state.objects import create, created, in_session, state_of, stored_names
+from tests.support.https import Authority
+from tests.support.state_servers import HttpStateServer
 
 S3 = {"bucket": "b", "key": "k", "region": "us-east-1"}
 KEY = base64.b64encode(bytes(range(32))).decode()
@@ -91,6 +94,25 @@ def test_http_does_not_take_a_redirected_write_for_a_success(http_site, tmp_path
     store.write(b"two")
     assert store.read() == http_site.server.states["/new"] == b"two"
     store.close()
+
+
+def test_http_verifies_the_server_and_shows_a_client_certificate(tmp_path):
+    authority = Authority(tmp_path)
+    authority.context.load_verify_locations(authority.ca_file)
+    authority.context.verify_mode = ssl.CERT_REQUIRED
+    certificate, _, key = (tmp_path / "server.pem").read_text().partition("-----END CERTIFICATE-----")
+    trust = {"client_ca_certificate_pem": authority.ca_file.read_text()}
+    identity = {"client_certificate_pem": f"{certificate}-----END CERTIFICATE-----", "client_private_key_pem": key}
+    with HttpStateServer(authority.context) as server:
+
+        def backend(settings):
+            return open_backend("http", {"address": f"{server.url}/a", "retry_max": 0, **settings}, tmp_path, Path("d"))
+
+        created(backend(trust | identity), "a")
+        assert stored_names(backend(identity | {"skip_cert_verification": True})) == ["a"]
+        for incomplete in (trust, identity):
+            with pytest.raises(Error, match="Failed to read the state"):
+                stored_names(backend(incomplete))
 
 
 def test_s3_encrypts_and_tags_under_an_assumed_role(s3_site, aws, tmp_path):
