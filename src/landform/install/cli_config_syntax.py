@@ -1,8 +1,9 @@
 """The CLI configuration file's syntax. It is HCL 1, which quotes keys and nests blocks on one line as HCL 2 cannot."""
 
-import json
 import re
 from typing import NamedTuple, TypeAlias
+
+import msgspec
 
 from landform.diagnostics import Error, Source, error
 from landform.limits import MAX_NESTING
@@ -21,6 +22,8 @@ _TOKEN = r'(?:\s|#[^\n]*|//[^\n]*|/\*.*?\*/)*+("(?:[^"\\\n]|\\.)*+"|[\w.-]+|.|\Z
 def parse_settings(source: Source) -> Items:
     if not source.text.lstrip().startswith("{"):
         return _Parser(source).items("", 0)
+    import json
+
     try:
         items: Items = json.loads(source.text, object_pairs_hook=Items)
     except json.JSONDecodeError as problem:
@@ -95,8 +98,8 @@ class _Parser:
         if len(self._token) < 2 or self._token[0] != '"':
             raise self._fail(problem)
         try:
-            text: str = json.loads(self._token, strict=False)
-        except ValueError:
+            text = msgspec.json.decode(self._token.replace("\t", "\\t"), type=str)
+        except (ValueError, msgspec.DecodeError):
             raise self._fail("A string has an invalid escape; write a backslash as \\\\") from None
         self._take()
         return text
