@@ -2,6 +2,8 @@
 
 MAX_NESTING = 200  # brackets, blocks, templates and values, one inside another
 MAX_CHAIN = 1_000  # operators, conditionals and computed indexes that build on one another in one expression
+MAX_VALUE_DEPTH = 500  # a variable, local or output, which may each wrap another
+MAX_VALUE_SIZE = 100_000_000  # the same, in elements; eight characters of text count as one
 MAX_MODULE_DEPTH = 64
 MAX_MODULE_CALLS = 50_000  # module blocks in the whole tree, before count and for_each
 MAX_SOURCE_BYTES = 64 * 1024 * 1024  # one configuration, variables or template file

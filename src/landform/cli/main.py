@@ -117,6 +117,8 @@ def _explain(problem: BaseException) -> list[Diagnostic]:
     if isinstance(problem, OSError) and problem.strerror:
         where = f"{problem.filename}: " if problem.filename else ""
         return [Diagnostic("System error", f"{where}{problem.strerror}.")]
+    if isinstance(problem, RecursionError):
+        return [Diagnostic("Value nested too deeply", "Look for values that wrap one another thousands of times.")]
     if isinstance(problem, MemoryError):
         return [Diagnostic("Out of memory", "The command needed more memory than the system would give.")]
     # An exception's message may quote a secret, so only its class is shown.

@@ -63,13 +63,14 @@ class Marked(Struct, frozen=True, gc=False):
     marks: Marks
 
 
-# `_flags` and `_type` are caches, so that asking about a large shared value again costs nothing.
+# `_flags`, `_type` and `_extent` are caches, so that asking about a large shared value again costs nothing.
 
 
 class List(Struct, gc=False, eq=False):
     element: Type
     items: "tuple[Value, ...]"
     _flags: int = -1
+    _extent: tuple[int, int] | None = None
 
 
 class Set(Struct, gc=False, eq=False):
@@ -78,12 +79,14 @@ class Set(Struct, gc=False, eq=False):
     element: Type
     items: "tuple[Value, ...]"
     _flags: int = -1
+    _extent: tuple[int, int] | None = None
 
 
 class Tuple(Struct, gc=False, eq=False):
     items: "tuple[Value, ...]"
     _flags: int = -1
     _type: TupleType | None = None
+    _extent: tuple[int, int] | None = None
 
 
 class Map(Struct, gc=False, eq=False):
@@ -92,6 +95,7 @@ class Map(Struct, gc=False, eq=False):
     element: Type
     entries: "dict[str, Value]"
     _flags: int = -1
+    _extent: tuple[int, int] | None = None
 
 
 class Object(Struct, gc=False, eq=False):
@@ -100,6 +104,7 @@ class Object(Struct, gc=False, eq=False):
     entries: "dict[str, Value]"
     _flags: int = -1
     _type: ObjectType | None = None
+    _extent: tuple[int, int] | None = None
 
 
 Number: TypeAlias = int | Real

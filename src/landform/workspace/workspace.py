@@ -21,6 +21,7 @@ from landform.state.session import StateSession
 from landform.values.value import Value
 from landform.workspace.backend_record import BackendRecord, read_record
 from landform.workspace.directory import WorkingDirectory
+from landform.workspace.hosts import keeping_hosts
 from landform.workspace.inputs import Ask, planned_variables, run_variables
 from landform.workspace.options import Options
 from landform.workspace.plugins import Plugins, providers_in, providers_in_plan
@@ -113,10 +114,10 @@ class Workspace(WorkingDirectory):
 
         async with self._run("import") as run:
             state = await import_object(run.context, run.state, run.variables, address, id_)
-            known = run.state.objects
+            known, recorder = run.state.objects, keeping_hosts(run.session, run.context.config.hostless)
             for key in [key for key in state.objects if key not in known]:
-                await run.session.record({key: state.objects[key]}, settles=key)
-            await run.session.replace(state)
+                await recorder.record({key: state.objects[key]}, settles=key)
+            await recorder.replace(state)
 
     @asynccontextmanager
     async def console(self) -> "AsyncIterator[Scope]":
@@ -197,7 +198,7 @@ class Workspace(WorkingDirectory):
         from landform.engine.apply.applier import apply
 
         self._check_interrupt()
-        await apply(context, plan, session)
+        await apply(context, plan, keeping_hosts(session, context.config.hostless))
 
     def _origin(self, record: BackendRecord, backend: Backend) -> Origin:
         settings = {name: value for name, value in record.settings.items() if name not in backend.secret_settings}

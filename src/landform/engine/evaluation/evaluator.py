@@ -9,12 +9,14 @@ from landform.addresses import InstanceAddress, Key, ModulePath
 from landform.config.model import Config, ModuleCall, Output, ResourceBlock, Variable
 from landform.diagnostics import Diagnostic, Error, Range, error, raise_errors
 from landform.engine.evaluation.checks import CONDITION_FAILED, CheckLog
-from landform.engine.evaluation.expansion import Expansion, expand, unknown_expansion
+from landform.engine.evaluation.expansion import Bindings, Expansion, expand, unknown_expansion
 from landform.engine.evaluation.scope import CallValues, ModuleInstance, ResourceValues, Surroundings
 from landform.engine.graph.nodes import CallNode, CheckNode, LocalNode, Node, OutputNode, ResourceNode, VariableNode
 from landform.lang.evaluate import evaluate
 from landform.limits import MAX_INSTANCES
+from landform.syntax.tree import Expression
 from landform.values.convert import ConversionError
+from landform.values.extent import excess
 from landform.values.marks import has_mark_deep
 from landform.values.paths import format_path
 from landform.values.value import EPHEMERAL, SENSITIVE, UNKNOWN, Null, Value, mark, unmark
@@ -74,7 +76,7 @@ class Evaluator:
         for scope in self.scopes(node):
             try:
                 if isinstance(node, LocalNode):
-                    scope.locals[node.local.name] = evaluate(node.local.expression, scope)
+                    scope.locals[node.local.name] = _bounded(node.local.expression, scope)
                 elif isinstance(node, VariableNode):
                     self._variable(node, scope)
                 elif isinstance(node, OutputNode):
@@ -92,8 +94,9 @@ class Evaluator:
         """Expand a resource in every instance of its module."""
         self.checks.reached(node)
         resource = node.block.address
-        for scope in self.scopes(node):
-            values = scope.resources[resource] = ResourceValues(self._expand(node.block, scope))
+        # All expansions come first, so that too many instances are refused before any is made.
+        for scope, expansion in [(scope, self._expand(node.block, scope)) for scope in self.scopes(node)]:
+            values = scope.resources[resource] = ResourceValues(expansion)
             for key in values.expansion.keys:
                 yield Instance(node, scope, values, InstanceAddress(scope.address, resource, key))
 
@@ -149,7 +152,7 @@ class Evaluator:
         variable, call = node.variable, scope.tree.call
         given, range = self._variables.get(variable.name) if call is None else None, variable.range
         if call is not None and scope.parent is not None and (argument := call.arguments.get(variable.name)):
-            given, range = evaluate(argument, scope.parent, scope.repetition), argument.range
+            given, range = _bounded(argument, scope.parent, scope.repetition), argument.range
         if given is None and self._repetition != "exact" and variable.default is None:
             given = UNKNOWN
         value = _variable_value(variable, given, range)
@@ -166,12 +169,20 @@ class Evaluator:
         if output.preconditions:
             summary = "Module output value precondition failed"
             self._enforce(self.checks.test(node, scope.name_of(node.label), output.preconditions, summary, scope))
-        scope.outputs[output.name] = _output_value(output, evaluate(output.expression, scope), scope.parent is None)
+        scope.outputs[output.name] = _output_value(output, _bounded(output.expression, scope), scope.parent is None)
 
     def _check(self, node: CheckNode, scope: ModuleInstance) -> None:
         summary = "Check block assertion failed"
         problems = self.checks.test(node, scope.name_of(node.label), node.check.asserts, summary, scope)
         self._enforce(problems, only_warn=True)
+
+
+def _bounded(expression: Expression, scope: ModuleInstance, bindings: Bindings | None = None) -> Value:
+    """Evaluate a named value. Each may double or wrap the last, so each is held to the limits."""
+    value = evaluate(expression, scope, bindings)
+    if (problem := excess(value)) is not None:
+        raise error("Value too large", f"The value {problem}, which is the limit.", expression.range)
+    return value
 
 
 def _variable_value(variable: Variable, given: Value | None, range: Range) -> Value:

@@ -138,8 +138,9 @@ class _Builder:
                 self.warnings.append(warning(summary, variable.deprecated, argument.range))
 
     def _link_repeated(self, node: CallNode | ResourceNode, block: ResourceBlock | ModuleCall) -> None:
-        start = len(node.needs)
+        start, used = len(node.needs), len(node.resource_references)
         self._refer(node, node.tree, block.depends_on)
+        del node.resource_references[used:]  # depends_on uses no value
         caller = self._call_of(node.tree)
         node.depends_on = node.needs[start:] + (caller.depends_on if caller else [])
         self._use(node, node.tree, [block.count, block.for_each, block.enabled])
