@@ -37,7 +37,9 @@ def token_for(host):
     return credential and credential.header.removeprefix("Bearer ")
 
 
-@pytest.mark.parametrize("text", [NATIVE, "\ufeff" + NATIVE.replace("\n", "\r\n"), json.dumps(JSON)])
+@pytest.mark.parametrize(
+    "text", [NATIVE, NATIVE.replace("\n", "\r"), "\ufeff" + NATIVE.replace("\n", "\r\n"), json.dumps(JSON)]
+)
 def test_every_spelling_reads_the_same(configure, tmp_path, text):
     configure(text)
     config = load_cli_config()

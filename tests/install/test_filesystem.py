@@ -211,6 +211,7 @@ def test_a_linked_lock_file_stays_linked(folder, mirror):
         ('provider "a.test/acme/thing" {\n version = "1.0.0"\n hashes = []\n}', "one or more"),
         ('provider "a.test/acme/thing" {\n version = "1.0.0"\n hashes = ["abc"]\n}', "scheme"),
         ('provider "a.test/acme/thing" {\n version = "1.0.0"\n}\n' * 2, "two entries"),
+        ('# heading\rprovider "a.test/acme/thing" {}\r', "CR alone"),
         ("<<<<<<< HEAD\n", f"{LOCK}:1"),
     ],
 )
@@ -218,7 +219,7 @@ def test_a_damaged_lock_file_is_refused_and_kept(folder, mirror, text, problem):
     folder.write(LOCK, text)
     folder.require("acme/thing")
     assert problem in folder.refusal()
-    assert folder.read(LOCK) == text
+    assert (folder.path / LOCK).read_bytes() == text.encode()
 
 
 def test_readonly_never_writes(folder, mirror):

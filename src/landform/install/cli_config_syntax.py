@@ -16,7 +16,7 @@ class Items(NamedTuple):
     pairs: list[tuple[str, Setting]]
 
 
-_TOKEN = r'(?:\s|#[^\n]*|//[^\n]*|/\*.*?\*/)*+("(?:[^"\\\n]|\\.)*+"|[\w.-]+|.|\Z)'
+_TOKEN = r'(?:\s|#[^\r\n]*|//[^\r\n]*|/\*.*?\*/)*+("(?:[^"\\\n]|\\.)*+"|[\w.-]+|.|\Z)'
 
 
 def parse_settings(source: Source) -> Items:

@@ -61,6 +61,9 @@ def read_lock_file(directory: Path) -> LockFile:
     if not os.path.exists(path):
         return LockFile(path, {})
     source = read_source(path, LOCK_FILE)
+    if "\r" in source.text.replace("\r\n", ""):
+        # The heading would run to the end of the file as one comment, and every pin would be lost.
+        raise error("Invalid dependency lock file", f"{LOCK_FILE} ends lines with CR alone. Save it with LF or CRLF.")
     entries: dict[Provider, Lock] = {}
     for block in parse_file(source).content((), {"provider": 1}).blocks:
         provider = _address(block)
