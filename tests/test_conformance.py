@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support import conformance_mirror
 from tests.support.project import LANDFORM
 
 SUITE = Path(__file__).parent / "conformance"
@@ -16,7 +17,10 @@ SCENARIOS = sorted(path.stem for path in SUITE.glob("scenarios/*.txtar"))
 with (SUITE / "expressions.jsonl").open("rb") as lines:
     FAMILIES = Counter(json.loads(line)["id"].partition("-")[0] for line in lines)
 
-pytestmark = pytest.mark.usefixtures("tools")
+
+@pytest.fixture(autouse=True)
+def providers(tmp_path, tools, monkeypatch):
+    monkeypatch.setenv("TF_CLI_CONFIG_FILE", str(conformance_mirror.build(tmp_path, tools)))
 
 
 def run_suite(suite, only):

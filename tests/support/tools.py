@@ -138,9 +138,14 @@ def _build_mirror(tools):
     packages = tools.bin.parent / "plugins" / REGISTRIES[0]
     for host in REGISTRIES:
         shutil.copytree(packages, tools.mirror / host, copy_function=os.link)
-    tools.cli_config.write_text(
-        f'provider_installation {{\n  filesystem_mirror {{\n    path = "{tools.mirror}"\n  }}\n}}\n'
-    )
+    write_cli_config(tools.cli_config, tools.mirror)
+
+
+def write_cli_config(path, *mirrors):
+    """Write a CLI configuration file that installs from these filesystem mirrors only."""
+    blocks = "".join(f'  filesystem_mirror {{\n    path = "{mirror}"\n  }}\n' for mirror in mirrors)
+    path.write_text(f"provider_installation {{\n{blocks}}}\n")
+    return path
 
 
 if __name__ == "__main__":

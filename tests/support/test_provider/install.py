@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 from tests.support.test_provider.cloud import DIRECTORY_VARIABLE, Cloud
+from tests.support.tools import write_cli_config
 
 SOURCE = "example.test/landform/fake"
 REQUIREMENTS = f'terraform {{\n  required_providers {{\n    fake = {{ source = "{SOURCE}" }}\n  }}\n}}\n'
@@ -30,10 +31,7 @@ def add_to_project(project, **options):
     """Make the provider available to a `Project`, beside the real ones, and return its `Cloud`."""
     home = project.path.parent / f"{project.path.name}-fake"
     install(home / "mirror", **options)
-    mirrors = "".join(
-        f'  filesystem_mirror {{\n    path = "{path}"\n  }}\n' for path in (home / "mirror", project.tools.mirror)
-    )
-    (home / "mirror.tfrc").write_text(f"provider_installation {{\n{mirrors}}}\n")
+    write_cli_config(home / "mirror.tfrc", home / "mirror", project.tools.mirror)
     cloud = Cloud(home / "cloud")
     project.env |= {"TF_CLI_CONFIG_FILE": str(home / "mirror.tfrc"), DIRECTORY_VARIABLE: str(cloud.directory)}
     project.write("fake_provider.tf", REQUIREMENTS)

@@ -243,7 +243,7 @@ class Provider:
             item["label"] = prior["label"] if prior else self._label()
         for member in _members(item):
             if not isinstance(member["serial"], str):
-                member["serial"] = os.urandom(4).hex()
+                member["serial"] = f"serial-{member['key']}"
         self.cloud.put(_to_stored(item))
 
     def ImportResourceState(self, request):

@@ -28,9 +28,8 @@ class DataRead:
         self.is_known = is_wholly_known(self._config)
         self.provider = run.pool.address_for(instance)
 
-    async def deferred(self) -> LiveObject:
+    def expected(self) -> LiveObject:
         """What can be said before reading."""
-        await self._validate()
         return live_object(self.schema.block, planned_data(self.schema.block, self._config), self._secrets)
 
     async def read(self) -> LiveObject | None:
@@ -43,7 +42,7 @@ class DataRead:
             self._fail_check(name, failure)
             return None
 
-    async def _validate(self) -> None:
+    async def validate(self) -> None:
         run, instance = self._run, self._instance
         client = (
             run.pool.any_client(self.provider.provider) if not self.is_known else await run.pool.client(self.provider)
@@ -53,7 +52,7 @@ class DataRead:
 
     async def _read(self) -> LiveObject:
         run, instance, block = self._run, self._instance, self.schema.block
-        await self._validate()
+        await self.validate()
         client = await run.pool.client(self.provider)
         with run.activity(ObjectKey(instance.address), "read") as activity:
             reply = await client.read_data(instance.address.resource.type, self._config, run.pool.meta(instance))
@@ -69,7 +68,10 @@ class DataRead:
         instance.publish(Unknown(self.schema.block.type))
         for node in run.graph.nodes:
             if isinstance(node, CheckNode) and node.tree is instance.node.tree and node.check.name == name:
-                run.evaluator.checks.fail(node, instance.scope.name_of(node.label), failure.diagnostics[0].summary)
+                for each in failure.diagnostics:
+                    run.evaluator.checks.fail(
+                        node, instance.scope.name_of(node.label), f"{each.summary}: {each.detail}"
+                    )
 
 
 class PendingChanges:

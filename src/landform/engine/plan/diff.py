@@ -5,7 +5,7 @@ from msgspec import Struct
 from landform.diagnostics import Diagnostic, Error
 from landform.engine.changes import Action
 from landform.engine.evaluation.evaluator import Instance
-from landform.engine.objects import LiveObject, live_object
+from landform.engine.objects import LiveObject, live_object, split_secrets
 from landform.engine.plan.replies import leaked_write_only, provider_fault
 from landform.engine.run import Run
 from landform.lang.decode import range_of
@@ -19,7 +19,7 @@ from landform.schema.validity import plan_problems
 from landform.values.equality import equals
 from landform.values.marks import unmark_deep, unmark_paths
 from landform.values.paths import format_path, get_path
-from landform.values.value import EPHEMERAL, NULL, SENSITIVE, Attr, Null, Path, Step, Value, contains_marks
+from landform.values.value import EPHEMERAL, NULL, Attr, Null, Path, Step, Value, contains_marks
 
 
 class Diff(Struct, gc=False):
@@ -46,7 +46,7 @@ def persistent_config(instance: Instance, block: Block, config: Value) -> tuple[
     ]
     if errors:
         raise Error(errors)
-    return tuple([path for path, found in marks if SENSITIVE in found])
+    return split_secrets(config)[1]
 
 
 def same_secrets(one: tuple[Path, ...], other: tuple[Path, ...]) -> bool:

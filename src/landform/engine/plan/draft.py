@@ -26,7 +26,7 @@ class Draft:
         self.changes: list[Change] = []
         self.current: dict[InstanceAddress, Change] = {}  # the changes of objects that are not deposed
         self.drift: list[Change] = []
-        self.stored_dependencies: dict[str, tuple[str, ...]] = {}
+        self.made_with: dict[ObjectKey, tuple[str, ...]] = {}  # the former dependencies of objects that gained some
         self.pending = PendingChanges(run.graph)
 
     def add(self, change: Change, node: ResourceNode | None) -> None:
@@ -63,7 +63,8 @@ class Draft:
         dependencies = self.run.graph.dependencies(node)
         if not settled and stored.dependencies != dependencies:
             dependencies = tuple(sorted({*stored.dependencies, *dependencies}))
-            self.stored_dependencies[str(node)] = stored.dependencies
+            if len(dependencies) > len(stored.dependencies):
+                self.made_with[key] = stored.dependencies
         self.state.objects[key] = structs.replace(
             stored,
             dependencies=dependencies,

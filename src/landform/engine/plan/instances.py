@@ -83,13 +83,14 @@ class InstancePlanner:
         live: LiveObject | None
         if not request.is_known or draft.pending.blocks(instance):
             reason = "read_because_dependency_pending" if request.is_known else "read_because_config_unknown"
-            live = await request.deferred()
+            await request.validate()
+            live = request.expected()
         elif (live := await request.read()) is not None:
             reason = "read_because_check_nested" if node.block.check else ""
             like = StoredObject(request.provider, None)
             draft.state.objects[key] = store(live, request.schema, like)
         else:
-            return
+            reason, live = "read_because_check_nested", request.expected()
         value = live.marked
         if reason and draft.options.mode == "normal":
             before = Null(request.schema.block.type)

@@ -18,6 +18,7 @@ from landform.engine.plan.moves import Moves
 from landform.engine.plan.outputs import output_change, store_outputs
 from landform.engine.plan.relevance import relevant_attributes
 from landform.engine.plan.removal import RemovalPlanner
+from landform.engine.plan.reversals import withdraw_reversed
 from landform.engine.plan.selection import Selection
 from landform.engine.run import Run, start_run
 from landform.engine.stored_values import evaluate_stored, publish_stored
@@ -90,7 +91,7 @@ class _Planner:
         result.drift = sorted(draft.drift, key=lambda change: change.key.order())
         result.outputs = self._outputs()
         result.checks = run.evaluator.checks.results(run.graph.nodes)
-        result.stored_dependencies = draft.stored_dependencies
+        withdraw_reversed(draft.state, draft.made_with)
         result.refreshed = self.options.refresh and not self.selection.is_partial
         changed = {change.address.config for change in result.changes if change.action is not Action.NO_OP}
         labels = {f"output.{name}" for name, each in result.outputs.items() if each.action is not Action.NO_OP}
@@ -229,17 +230,11 @@ class _Planner:
     def _outputs(self) -> dict[str, OutputChange]:
         stored, declared = self.draft.state.outputs, self.run.context.config.root.module.outputs
         if self.options.mode == "destroy":
-            return {name: output_change(stored[name], None, NULL) for name in self._doomed_outputs()}
+            # As in the peers, a partial destroy leaves the outputs for the next apply to correct.
+            doomed = () if self.selection.is_partial else sorted(stored)
+            return {name: output_change(stored[name], None, NULL) for name in doomed}
         values = self.run.evaluator.root.outputs
         changes = {name: output_change(stored.get(name), declared[name], value) for name, value in values.items()}
         changes |= {name: output_change(each, None, NULL) for name, each in stored.items() if name not in declared}
         store_outputs(stored, declared, {name: value for name, value in values.items() if is_wholly_known(value)})
         return dict(sorted(changes.items()))
-
-    def _doomed_outputs(self) -> list[str]:
-        stored = sorted(self.draft.state.outputs)
-        if not self.selection.is_partial:
-            return stored
-        graph, gone = self.run.graph, {str(change.address.config) for change in self.draft.changes}
-        hit = {n.label for n in graph.nodes if not n.tree.path and not gone.isdisjoint(graph.dependencies(n))}
-        return [name for name in stored if f"output.{name}" in hit]

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from landform.addresses import InstanceAddress, ObjectKey, Target, module_path
 from landform.engine.changes import PlanOptions
 from landform.engine.graph.model import Graph
-from landform.engine.graph.nodes import Node, OutputNode, ProviderNode, ResourceNode, VariableNode
+from landform.engine.graph.nodes import Node, OutputNode, ProviderNode, ResourceNode
 from landform.engine.graph.order import dependents_of, with_needs
 from landform.state.model import State
 
@@ -38,8 +38,10 @@ class Selection:
         if self._targets:
             kept = set(with_needs(self._named, order))
             left_out = [node for node in order if isinstance(node, ResourceNode) and node not in kept]
-            stale = dependents_of(left_out, order)
-            wanted = [node for node in order if node in kept or (_is_root_edge(node) and node not in stale)]
+            # An output is brought up to date if it comes from resources, and all of those are in the plan.
+            fresh = dependents_of([node for node in kept if isinstance(node, ResourceNode)], order)
+            fresh -= dependents_of(left_out, order)
+            wanted = [node for node in order if node in kept or (_is_root_output(node) and node in fresh)]
         elif self._excludes:
             named = {node for node in self._named if isinstance(node, ResourceNode)}
             whole = {n for n in named if any(_touches(each, n) and not _is_keyed(each) for each in self._excludes)}
@@ -79,5 +81,5 @@ class Selection:
         return [k for k in state.objects if (k in chosen or str(k.address.config) in reached) == bool(self._targets)]
 
 
-def _is_root_edge(node: Node) -> bool:
-    return not node.tree.path and isinstance(node, OutputNode | VariableNode)
+def _is_root_output(node: Node) -> bool:
+    return not node.tree.path and isinstance(node, OutputNode)
