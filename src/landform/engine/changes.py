@@ -87,8 +87,6 @@ class Plan(Struct, kw_only=True):
     checks: tuple[CheckResult, ...] = ()
     # Attributes that the changes were computed from, which tells which drift is worth showing.
     relevant_attributes: tuple[tuple[InstanceAddress, Path], ...] = ()
-    # For each resource that refreshing gave further dependencies, those that its objects were made with.
-    stored_dependencies: dict[str, tuple[str, ...]] = field(default_factory=dict)
     refreshed: bool = False  # whether every stored object was read again
     discarded: tuple[ObjectKey, ...] = ()  # the data that a destroy drops from the state when it is done
 

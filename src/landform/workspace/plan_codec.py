@@ -55,7 +55,6 @@ class PlanRecord(Struct):
     outputs: dict[str, tuple[Action, _Value, _Value, bool, bool]]
     checks: tuple[CheckResult, ...]
     relevant_attributes: list[tuple[InstanceAddress, _Path]]
-    stored_dependencies: dict[str, tuple[str, ...]]
     refreshed: bool
     discarded: tuple[ObjectKey, ...]
 
@@ -78,7 +77,6 @@ def to_record(plan: Plan) -> PlanRecord:
         },
         checks=plan.checks,
         relevant_attributes=[(address, writer.path(path)) for address, path in plan.relevant_attributes],
-        stored_dependencies=plan.stored_dependencies,
         refreshed=plan.refreshed,
         discarded=plan.discarded,
     )
@@ -103,7 +101,6 @@ def from_record(record: PlanRecord, name: str) -> Plan:
         },
         checks=record.checks,
         relevant_attributes=tuple((address, reader.path(path)) for address, path in record.relevant_attributes),
-        stored_dependencies=record.stored_dependencies,
         refreshed=record.refreshed,
         discarded=record.discarded,
     )

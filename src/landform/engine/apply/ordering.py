@@ -8,7 +8,7 @@ Operations meet in barriers, one for each resource, so edges grow with the state
 from enum import IntEnum
 from typing import Literal, NamedTuple, TypeAlias
 
-from landform.addresses import ModuleAddress, Provider
+from landform.addresses import ModuleAddress
 from landform.diagnostics import error
 from landform.engine.changes import Action, Change, Plan
 from landform.engine.evaluation.checks import conditions_of
@@ -34,12 +34,13 @@ class Step:
 
 
 class _Yield(IntEnum):
-    """Edges that may be dropped to break a cycle, the most willing first."""
+    """Waits that may be given up to break a cycle, the most willing first."""
 
-    ACROSS_PROVIDERS = 1  # one provider is configured from the other's resource
-    LATE_AFTER_DEPENDENCY = 2  # the dependency is no longer create_before_destroy itself
-    NEWLY_CONFIGURED = 3  # the old objects were made when the dependency ran the other way
+    AFTER_DEPENDENCY = 1  # the dependency may be a former one; a present one is waited for by its reference
+    ACROSS_PROVIDERS = 2  # one provider is configured from the other's resource
+    WRITE_AFTER_DEPENDENT = 3
     LATE_AFTER_DEPENDENT = 4
+    MUTUAL = 5  # a reversal was left half done, so the objects need each other and no order is right
 
 
 class _Group:
@@ -49,11 +50,14 @@ class _Group:
         self.config = change.address.config
         self.name = str(self.config)
         self.module = change.address.module
-        self.provider: Provider = change.provider.provider
+        self.provider = change.provider._replace(key=None)
         self.phase = phase
         self.dependencies = dependencies
         self.replaces = change.action.is_replace
         self.start, self.end = Step(), Step()
+
+    def is_like(self, other: "_Group") -> bool:
+        return (self.name, self.phase, self.dependencies) == (other.name, other.phase, other.dependencies)
 
 
 def order_steps(run: Run, plan: Plan) -> list[Step]:
@@ -68,7 +72,8 @@ class _Ordering:
         self.members: dict[tuple[Phase, str], list[_Group]] = {}
         self.by_module: dict[tuple[Phase, str, ModuleAddress], list[_Group]] = {}
         self.barriers: dict[object, Step | None] = {}
-        self.yielding: dict[tuple[Step, Step], _Yield] = {}
+        self.barrier_ends: dict[Step, bool] = {}  # whether each barrier comes after its resource's operations
+        self.deposed_waits: set[tuple[Step, Step]] = set()  # deletes of deposed objects, and their instances' writes
         changes = [change for change in plan.changes if change.action is not Action.NO_OP]
         self.opened: dict[Node, Step] = {}
         self.done: dict[Node, Step] = {}
@@ -124,7 +129,7 @@ class _Ordering:
             elif write is not None:
                 step.needs.append(write)
                 if change.deposed is not None:
-                    self.yielding[step, write] = _Yield.LATE_AFTER_DEPENDENCY
+                    self.deposed_waits.add((step, write))
 
     def _join(self, step: Step, change: Change, phase: Phase, dependencies: tuple[str, ...]) -> None:
         key = (change.address[:2], phase, change.action.is_replace, dependencies)
@@ -151,30 +156,24 @@ class _Ordering:
 
     def _connect(self, group: _Group, other: _Group) -> None:
         """Order a group against all operations of a resource that it depends on, of which `other` is one."""
-        across = _Yield.ACROSS_PROVIDERS if group.provider != other.provider else None
         if group.phase == "write":
-            self._after(group, other, "early", across)
-            self._before(group, other, "late", across or _Yield.LATE_AFTER_DEPENDENT)
+            self._after(group, other, "early")
+            self._before(group, other, "late")
             return
-        self._before(group, other, "early", across)
-        self._before(group, other, "late", across)
+        self._before(group, other, "early")
+        self._before(group, other, "late")
         if group.phase == "early":
-            self._before(group, other, "write", across)
+            self._before(group, other, "write")
         else:
-            self._after(group, other, "write", across or _Yield.LATE_AFTER_DEPENDENCY)
+            self._after(group, other, "write")
 
-    def _after(self, group: _Group, other: _Group, phase: Phase, yields: _Yield | None) -> None:
+    def _after(self, group: _Group, other: _Group, phase: Phase) -> None:
         if (barrier := self._barrier(group, other, phase, ends=True)) is not None:
-            self._edge(group.start, barrier, yields)
+            group.start.needs.append(barrier)
 
-    def _before(self, group: _Group, other: _Group, phase: Phase, yields: _Yield | None) -> None:
+    def _before(self, group: _Group, other: _Group, phase: Phase) -> None:
         if (barrier := self._barrier(group, other, phase, ends=False)) is not None:
-            self._edge(barrier, group.end, yields)
-
-    def _edge(self, step: Step, need: Step, yields: _Yield | None) -> None:
-        step.needs.append(need)
-        if yields is not None:
-            self.yielding[step, need] = yields
+            barrier.needs.append(group.end)
 
     def _barrier(self, group: _Group, other: _Group, phase: Phase, *, ends: bool) -> Step | None:
         """A step after the end, or before the start, of a resource's operations in a phase."""
@@ -186,6 +185,7 @@ class _Ordering:
             barrier = self.barriers[key] = self._step() if members else None
             for member in members or ():
                 assert barrier is not None
+                self.barrier_ends[barrier] = ends
                 if ends:
                     barrier.needs.append(member.end)
                 else:
@@ -193,32 +193,40 @@ class _Ordering:
         return self.barriers[key]
 
     def _break_cycles(self) -> None:
-        marked_configured = False
+        owners = {step: group for group in self.groups.values() for step in (group.start, group.end)}
         while cycle := sort_or_cycle(self.steps)[1]:
-            if not marked_configured:
-                self._mark_newly_configured()
-                marked_configured = True
-            edges = [edge for edge in zip(cycle, [*cycle[1:], cycle[0]], strict=True) if edge in self.yielding]
-            if not edges:
-                names = [_describe(step.work) for step in cycle if step.work is not None]
+            works = [step.work for step in cycle if step.work is not None]
+            only_deletes = all(isinstance(work, Operation) and work.deletes for work in works)
+            choices: list[tuple[_Yield, Step, Step, Step]] = []
+            for at, onward in enumerate(cycle):
+                step, need = cycle[at - 2], cycle[at - 1]
+                if (step, need) in self.deposed_waits:
+                    choices.append((_Yield.AFTER_DEPENDENCY, step, need, onward))
+                elif need in self.barrier_ends:
+                    yields = _willingness(owners[step], owners[onward], is_dependent=self.barrier_ends[need])
+                    if yields is not _Yield.MUTUAL or only_deletes:
+                        choices.append((yields, step, need, onward))
+            if not choices:
                 detail = "These operations wait for each other. Apply the change in smaller steps, or with -target."
-                raise error(f"Cycle: {', '.join(names)}", detail)
-            step, need = min(edges, key=self.yielding.__getitem__)
+                raise error(f"Cycle: {', '.join(map(_describe, works))}", detail)
+            _, step, need, onward = min(choices, key=lambda choice: choice[0])
             step.needs.remove(need)
+            if need in self.barrier_ends:
+                # The step goes on waiting for the barrier's other resources and generations.
+                others = [end for end in need.needs if not owners[end].is_like(owners[onward])]
+                step.needs.append(self._step(None, *others))
+                self.barrier_ends[step.needs[-1]] = self.barrier_ends[need]
 
-    def _mark_newly_configured(self) -> None:
-        """Refreshing adds configured dependencies to the stored ones, which may then point both ways."""
-        graph = self.run.graph
-        for group in self.groups.values():
-            node = graph.resources.get(group.config)
-            for name in graph.dependencies(node) if node is not None and group.phase != "write" else ():
-                other = self.sample.get(name)
-                if other is None or name in self.plan.stored_dependencies.get(group.name, (name,)):
-                    continue
-                module = group.module if group.config.module == other.config.module else None
-                for phase in ("write", "early", "late"):
-                    if (barrier := self.barriers.get((phase, name, module, False))) is not None:
-                        self.yielding.setdefault((barrier, group.end), _Yield.NEWLY_CONFIGURED)
+
+def _willingness(waiting: _Group, awaited: _Group, *, is_dependent: bool) -> _Yield:
+    """`is_dependent` says that the waiting group depends on the awaited one, and not the other way round."""
+    if is_dependent:
+        return _Yield.AFTER_DEPENDENCY
+    if waiting.provider != awaited.provider:
+        return _Yield.ACROSS_PROVIDERS
+    if waiting.phase == "write":
+        return _Yield.WRITE_AFTER_DEPENDENT
+    return _Yield.LATE_AFTER_DEPENDENT if awaited.phase == "write" else _Yield.MUTUAL
 
 
 def _writes(change: Change) -> bool:
