@@ -36,6 +36,12 @@ class Limiter:
     def halt(self) -> None:
         self._halted = True
 
+    def give_up_slot(self) -> None:
+        """A write that got no answer may still be running, so it counts as in flight for the rest of the run."""
+        self.parallelism -= 1
+        if not self.parallelism:
+            self.halt()
+
     async def each(self, items: Sequence[T], work: Callable[[T], Awaitable[None]]) -> None:
         """Work on every item, then raise all the failures together."""
         errors: list[Diagnostic] = []
@@ -113,7 +119,7 @@ class _Run(Generic[S]):
     async def work(self) -> None:
         try:
             self.advance()
-            while self.queue and not self.limiter.halted:
+            while self.queue and not self.limiter.halted and self.workers <= self.limiter.parallelism:
                 step, pending = self.queue.popleft()
                 for _ in range(min(len(self.queue), self.limiter.parallelism - self.workers)):
                     self.hire()
