@@ -48,6 +48,8 @@ class Record(msgspec.Struct, kw_only=True, forbid_unknown_fields=True, dict=True
 
     def has(self, name: str) -> bool:
         """Whether the field is written, rather than left to its default."""
+        if self.__dict__["node"] is None:
+            return bool(getattr(self, name))
         node = self.__dict__["node"].entries.get(name)
         return node is not None and not _is_null(node)
 
@@ -57,6 +59,12 @@ class Record(msgspec.Struct, kw_only=True, forbid_unknown_fields=True, dict=True
 
 
 R = TypeVar("R", bound=Record)
+
+
+def made(record: R, place: Place) -> R:
+    """A record that is not written in the file, but follows from what is written at `place`."""
+    record.__dict__.update(place=place, node=None, broken=())
+    return record
 
 
 def read_record(kind: type[R], node: Node, problems: Problems, place: Place | None = None) -> R:
@@ -184,7 +192,7 @@ class _Reader:
             at = place.child(key, node.keys[key])
             if key in refused:
                 self._problems.error(at, "Unsupported field", f'landform does not act on "{key}". {refused[key]}')
-            else:
+            elif type_.forbid_unknown_fields or key.startswith("_"):  # an open record passes the others on
                 self._problems.error(at, "Unknown field", f'There is no field "{key}" here.{did_you_mean(key, fields)}')
         values, broken = {}, set()
         for key, field in fields.items():
