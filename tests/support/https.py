@@ -21,10 +21,10 @@ PROXIED_HOST = "my-registry.test"  # a name that only `running_proxy` can reach
 class Authority:
     """`ca_file` is a value for SSL_CERT_FILE."""
 
-    def __init__(self, directory):
+    def __init__(self, directory, host=PROXIED_HOST):
         self.ca_file = directory / "ca.pem"
         ca_key, key = (ec.generate_private_key(ec.SECP256R1()) for _ in range(2))
-        names = [x509.IPAddress(ipaddress.ip_address("127.0.0.1")), x509.DNSName(PROXIED_HOST)]
+        names = [x509.IPAddress(ipaddress.ip_address("127.0.0.1")), x509.DNSName(host)]
         pem = serialization.Encoding.PEM
         root = _certificate("test CA", ca_key, ca_key, x509.BasicConstraints(ca=True, path_length=None))
         self.ca_file.write_bytes(root.public_bytes(pem))
@@ -133,13 +133,13 @@ def serving(site, authority):
 
 
 @contextmanager
-def running_proxy(site):
-    """Yield a value for HTTPS_PROXY. It tunnels PROXIED_HOST to the site, and refuses all else."""
+def running_proxy(site, host=PROXIED_HOST):
+    """Yield a value for HTTPS_PROXY. It tunnels one host to the site, and refuses all else."""
 
     class Handler(_QuietHandler):
         def do_CONNECT(self):
             self.close_connection = True
-            if self.path != f"{PROXIED_HOST}:443":
+            if self.path != f"{host}:443":
                 self.send_error(403)
                 return
             with socket.create_connection(("127.0.0.1", site.port)) as upstream:
