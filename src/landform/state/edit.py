@@ -34,7 +34,7 @@ def move(state: State, source: Target, destination: Target, into: State | None =
     _check_free(into, place, renamed.values(), source)
     moved = {new: state.objects.pop(old) for old, new in renamed.items()}
     into.objects.update(moved)
-    _rename_dependencies(state, into, renamed)
+    rename_dependencies(state, into, renamed)
     return report
 
 
@@ -92,15 +92,15 @@ def _check_free(state: State, place: Target, new_keys: Iterable[ObjectKey], sour
         raise error("Invalid target address", f"{source} cannot move to {place}, which is already in the state.")
 
 
-def _rename_dependencies(state: State, into: State, renamed: dict[ObjectKey, ObjectKey]) -> None:
-    """Stored dependencies order deletes, so they follow a resource once its old address is empty."""
+def rename_dependencies(state: State, into: State, renamed: dict[ObjectKey, ObjectKey]) -> None:
+    """Stored dependencies order deletes, so they follow a move. The old address stays while it has objects."""
     remaining = {key.address.config for key in state.objects}
     names: dict[str, set[str]] = {}
     for old, new in {(old.address.config, new.address.config) for old, new in renamed.items()}:
-        if old not in remaining:
-            names.setdefault(str(old), set()).add(str(new))
+        if old != new and (into is state or old not in remaining):
+            names.setdefault(str(old), {str(old)} if old in remaining else set()).add(str(new))
     updated: dict[tuple[str, ...], tuple[str, ...]] = {}
-    for key in list(into.objects if into is state else renamed.values()):
+    for key in list(into.objects if into is state else renamed.values()) if names else ():
         stored = into.objects[key]
         if not names.keys().isdisjoint(before := stored.dependencies):
             if before not in updated:

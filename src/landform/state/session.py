@@ -128,6 +128,8 @@ class StateSession:
             return key in refreshed or key not in new or key not in old or not same_attributes(old[key], new[key])
 
         settled = self._take(lambda intent: not intent.may_be_untracked and is_known_again(intent))
+        for intent in settled:
+            await self._follow_move(intent, {key: new[key] for key in new.keys() - old.keys() if key not in refreshed})
         results = not same_results(self._state, state) or not self._state.lineage
         self._state.objects, self._state.outputs, self._state.checks = new, dict(state.outputs), state.checks
         self._keeper.copy_wanted = True
@@ -156,6 +158,16 @@ class StateSession:
         settled = self._take(lambda intent: any(target.contains(intent.key.address) for target in targets))
         await self._commit({}, settled)
         return [intent.key for intent in settled]
+
+    async def _follow_move(self, intent: Begin, arrivals: Mapping[ObjectKey, StoredObject]) -> None:
+        """An object that moves without being refreshed is as much in doubt at its new address."""
+        stored = self._state.objects.get(intent.key)
+        for key, arrived in arrivals.items():
+            if stored is not None and same_attributes(stored, arrived):
+                self._earlier.append(structs.replace(intent, id=self._next_id, key=key))
+                self._next_id += 1
+                return await self._commits.commit(self._earlier[-1])
+        return None
 
     def _intents(self) -> list[Begin]:
         return [*self._earlier, *self._running.values()]

@@ -17,6 +17,7 @@ from landform.config.model import ModuleCall, ModuleTree, ResourceBlock
 from landform.diagnostics import Diagnostic, Range, error, raise_errors, warning
 from landform.engine.evaluation.evaluator import Evaluator
 from landform.engine.evaluation.scope import ModuleInstance
+from landform.state.edit import rename_dependencies
 from landform.state.model import State
 
 
@@ -104,6 +105,7 @@ class Moves:
                 ObjectKey(moved.get(key.address, key.address), key.deposed): stored
                 for key, stored in state.objects.items()
             }
+            rename_dependencies(state, state, {ObjectKey(old): ObjectKey(new) for old, new in moved.items()})
         return former, warnings
 
     def _route(self, address: InstanceAddress) -> Iterator[tuple[InstanceAddress, object]]:
