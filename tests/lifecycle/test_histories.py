@@ -1,0 +1,64 @@
+"""The lifecycle property test. LANDFORM_LIFECYCLE_SEEDS says how many seeds to try, from LANDFORM_LIFECYCLE_START."""
+
+import os
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+from landform.engine import schedule
+from landform.engine.apply import ordering
+from landform.state.session import StateSession
+from tests.lifecycle.history import History, Violation
+
+START = int(os.environ.get("LANDFORM_LIFECYCLE_START", "0"))
+SEEDS = range(START, START + int(os.environ.get("LANDFORM_LIFECYCLE_SEEDS", "100")))
+# Kills are simulated, so waiting for a real disk would prove nothing.
+MEMORY = "/dev/shm" if os.access("/dev/shm", os.W_OK) else None
+
+
+def play(seeds):
+    tally = Counter()
+    for seed in seeds:
+        with tempfile.TemporaryDirectory(dir=MEMORY) as directory:
+            try:
+                History(seed, Path(directory), tally).play()
+            except Exception as failure:
+                failure.add_note(f"To repeat: LANDFORM_LIFECYCLE_START={seed} LANDFORM_LIFECYCLE_SEEDS=1")
+                raise
+    return tally
+
+
+def test_nothing_is_lost_order_holds_and_a_clean_apply_converges():
+    tally = play(SEEDS)
+    print(f"\n{len(SEEDS)} seeds: {dict(sorted(tally.items()))}")
+    for event in ("kills with writes in flight", "applies with failures", "interrupts", "imports", "updates"):
+        assert tally[event] >= len(SEEDS) // 25, f"too few {event}"
+
+
+def test_a_journal_without_intents_is_caught(monkeypatch):
+    async def begin(session, key, action):
+        pass
+
+    monkeypatch.setattr(StateSession, "begin", begin)
+    with pytest.raises(Violation, match=r"^(forgotten|out of date) without a warning"):
+        play(range(100))
+
+
+def test_a_journal_that_is_not_replayed_is_caught(monkeypatch):
+    monkeypatch.setattr("landform.state.recovery.apply_change", lambda *_: None)
+    with pytest.raises(Violation, match=r"^(forgotten|out of date) without a warning"):
+        play(range(100))
+
+
+def test_deletes_in_any_order_are_caught(monkeypatch):
+    monkeypatch.setattr(ordering._Ordering, "_connect", lambda *_: None)
+    with pytest.raises(Violation, match=r"^out of order: .* was deleted before"):
+        play(range(100))
+
+
+def test_work_beyond_the_parallelism_is_caught(monkeypatch):
+    monkeypatch.setattr("landform.engine.run.Limiter", lambda count, interrupt: schedule.Limiter(count + 1, interrupt))
+    with pytest.raises(Violation, match="were in flight with -parallelism"):
+        play(range(100))
