@@ -7,10 +7,16 @@ WORKERS ?= 2
 # Without cached bytecode each of the thousands of commands that tests run would compile the package again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: bench demo demo-aws test lint format venv tools
+.PHONY: soak bench demo demo-aws test lint format venv tools
 
 test: tools
 	$(BIN)/pytest -n $(WORKERS) --dist worksteal $(ARGS)
+
+soak: export LANDFORM_LIFECYCLE_SEEDS ?= 5000
+soak: export LANDFORM_KILLS ?= 200
+soak: export LANDFORM_FUZZ_EXAMPLES ?= 3000
+soak: tools
+	$(BIN)/pytest -n $(WORKERS) --dist worksteal -rP tests/lifecycle tests/syntax/test_fuzz.py tests/state/test_fuzz.py
 
 demo: venv
 	$(BIN)/python -m scripts.demo hello

@@ -97,13 +97,11 @@ class History:
     def play(self):
         rng = self.rng
         with closing(self.loop), simulating(self.cloud):
-            self._write_files()
-            self._apply(PlanOptions(), rough=rng.random() < 0.25)
+            self.apply(PlanOptions(), rough=rng.random() < 0.25)
             for _ in range(rng.randint(1, 3)):
                 for _ in range(rng.randint(1, 4)):
                     self.design.edit()
-                self._write_files()
-                self._apply(self._options(), rough=rng.random() < 0.75)
+                self.apply(self._options(), rough=rng.random() < 0.75)
                 if rng.random() < 0.4:
                     self._heed_warnings()
             self._heed_warnings()
@@ -139,8 +137,9 @@ class History:
         # Without a refresh, an update of an object that an interrupted delete took away would rightly fail.
         return PlanOptions(refresh=draw > 0.55 or bool(self._warned("delete")))
 
-    def _apply(self, options, *, rough):
+    def apply(self, options, *, rough=False):
         rng, cloud = self.rng, self.cloud
+        self._write_files()
         watcher = Watcher(self, rng.choice(["kill", "kill", "kill", "interrupt", None, None]) if rough else None)
         cloud.failure_rate = rng.choice([0, 0, 0.2] if watcher.ending else [0.2, 0.4]) if rough else 0
         self.log.append(f"apply {options} -parallelism={watcher.parallelism}")
@@ -234,12 +233,12 @@ class History:
                     await session.settle(addresses)
 
             if any(target.contains(InstanceAddress(*parse_target(each))) for target in addresses for each in doubtful):
-                self._apply(PlanOptions(mode="refresh-only"), rough=False)
+                self.apply(PlanOptions(mode="refresh-only"))
             self.log.append("settle")
             self.require(not self._run(watcher, settle()), "settling failed")
 
     def _converge(self):
-        self._apply(PlanOptions(), rough=False)
+        self.apply(PlanOptions())
         planned = self.loop.run_until_complete(self.cloud.watcher.workspace.plan(PlanOptions()))
         self.require(not planned.proposal.plan.has_changes, "the plan after a clean apply is not empty")
         self.require(not self.warnings, "a warning outlasted its cause")

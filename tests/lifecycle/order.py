@@ -63,20 +63,21 @@ class Order:
 
     def _is_hurried(self, key, user_key):
         """Whether an object must go before a replacement that its user's update has to wait for."""
-        shared = {*self._objects[key].dependencies} & {*self._objects[user_key].dependencies}
+        shared = self._upstream(self._objects[key].dependencies) & {*self._objects[user_key].dependencies}
         changes = self._changes.values()
         return any(each.action is Action.DELETE_THEN_CREATE and str(each.address.config) in shared for each in changes)
 
     def _is_promised(self, user, thing):
         user_key, used = self._keys[user.id], str(self._keys[thing.id].address.config)
-        if self._reaches(used, str(user_key.address.config)):
+        if str(user_key.address.config) in self._upstream([used]):
             return False  # a reversal that was left half done has no right order
         # An import brings no dependencies with it.
         return user.id not in self._history.imported or used in self._objects[user_key].dependencies
 
-    def _reaches(self, start, goal):
-        seen, frontier = set(), {start}
+    def _upstream(self, names):
+        """These resources and all that the stored state says they need."""
+        seen, frontier = set(), set(names)
         while frontier:
-            frontier = {need for name in frontier for need in self._stored_needs.get(name, ())} - seen
             seen |= frontier
-        return goal in seen
+            frontier = {need for name in frontier for need in self._stored_needs.get(name, ())} - seen
+        return seen

@@ -109,11 +109,12 @@ class Site:
 @pytest.mark.parametrize("phase", PHASES)
 def test_a_kill_at_any_instant_forgets_nothing(project, phase):
     rng, tally, site = random.Random(phase), Counter(), Site(project, phase)
-    while tally["kills"] < KILLS / len(PHASES):
+    while tally["kills"] < KILLS / len(PHASES) or tally["in_flight"] < tally["kills"] / 3:
+        tally["runs"] += 1
+        assert tally["runs"] < KILLS + 20, f"the kills keep missing the work: {tally}"
         if site.kill_an_apply(rng):
             site.tidy(*site.check(tally))
     print(f"\n{phase}: {dict(tally)}")
-    assert tally["in_flight"] >= tally["kills"] // 3
     project.apply()
     tracked, warnings = site.read()
     assert tracked.keys() == site.files() and len(tracked) == COUNT and not warnings
