@@ -70,9 +70,10 @@ class GcsBackend(RemoteBackend):
     @cached_property
     def bucket(self) -> Any:
         options = {"api_endpoint": self.endpoint} if self.endpoint else None
-        return Client(project=None, credentials=self._credentials(), client_options=options).bucket(self.bucket_name)
+        return Client(project=None, credentials=self.credentials, client_options=options).bucket(self.bucket_name)
 
-    def _credentials(self) -> Any:
+    @cached_property
+    def credentials(self) -> Any:
         source: Any
         if token := self._settings.text("access_token", "GOOGLE_OAUTH_ACCESS_TOKEN"):
             source = Credentials(token.strip())
