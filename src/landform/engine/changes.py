@@ -36,6 +36,14 @@ class Importing(Struct, frozen=True):
     identity: Value | None = None
 
 
+class Adoption(Struct, frozen=True):
+    """An import that may find nothing, in which case the object is created."""
+
+    address: str
+    id: str
+    missing: str = ""  # text in an error of the provider's that also means "not found"
+
+
 class Change(Struct, gc=False):
     """`before` and `after` carry their sensitive marks, the schema's included."""
 
@@ -72,6 +80,7 @@ class PlanOptions(Struct, frozen=True, kw_only=True):
     targets: tuple[Target, ...] = ()
     excludes: tuple[Target, ...] = ()
     replace: tuple[InstanceAddress, ...] = ()
+    adoptions: tuple[Adoption, ...] = ()
 
 
 class Plan(Struct, kw_only=True):

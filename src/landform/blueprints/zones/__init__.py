@@ -1,0 +1,1 @@
+"""Landing zones: audited Google Cloud projects, compiled to stacks and a rollout file."""
