@@ -15,6 +15,7 @@ COMMANDS = {
     "show": ("show.SHOW", "Show the state or a saved plan"),
     "output": ("output.OUTPUT", "Show the root module's outputs"),
     "console": ("console.CONSOLE", "Evaluate expressions against the configuration and state"),
+    "fmt": ("fmt.FMT", "Rewrite configuration files in the canonical layout"),
     "import": ("importing.IMPORT", "Start tracking an object that already exists"),
     "taint": ("taint.TAINT", "Have the next apply replace an object"),
     "untaint": ("taint.UNTAINT", "Keep an object that is marked as tainted"),
@@ -37,12 +38,14 @@ COMMANDS = {
     "state rm": ("state_edit.REMOVE", "Stop tracking objects, without destroying them"),
     "state replace-provider": ("state_edit.REPLACE_PROVIDER", "Hand tracked objects to another provider"),
     "state settle": ("state_edit.SETTLE", "Dismiss the warning about an interrupted operation"),
+    "blueprint render": ("blueprint.RENDER", "Compile a blueprint to .tf.json"),
+    "blueprint schema": ("blueprint.SCHEMA", "Print the JSON Schema of blueprints, for editors"),
     "force-unlock": ("unlock.FORCE_UNLOCK", "Release a lock that its holder left behind"),
     "version": ("version.VERSION_COMMAND", "Show the versions of landform and of the selected providers"),
 }
 _ALIASES = {"state ls": "state list", "state move": "state mv", "state remove": "state rm"}
 # Terraform or OpenTofu has these. One that is added to the table above needs no change here.
-_LACKING = ("env", "fmt", "login", "logout", "metadata", "modules", "query", "stacks", "test", "state identities")
+_LACKING = ("env", "login", "logout", "metadata", "modules", "query", "stacks", "test", "state identities")
 
 
 def find_command(words: list[str]) -> str | None:

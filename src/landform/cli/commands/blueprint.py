@@ -1,0 +1,45 @@
+"""`blueprint render` and `blueprint schema`."""
+
+from landform.blueprints.document import read_document
+from landform.blueprints.folder import write_folder
+from landform.blueprints.records import json_schema
+from landform.blueprints.servers.compile import compile_servers
+from landform.blueprints.servers.existing_profile import inline_policies
+from landform.blueprints.servers.model import Blueprint
+from landform.blueprints.zones.compiler import compile_zone, is_zone, zone_schema
+from landform.blueprints.zones.render import render_zone
+from landform.cli.arguments import Flag
+from landform.cli.command import Command
+from landform.cli.invocation import Invocation
+from landform.diagnostics import error
+
+
+def _render(call: Invocation) -> None:
+    name, out = call.arguments.words[0], call.arguments.text("out")
+    if not out:
+        raise error("Missing option", "Say where to write the configuration, with -out=DIR.")
+    path = call.path / name
+    document = read_document(path, name)
+    if is_zone(document):
+        rendered = render_zone(compile_zone(path, name))
+    else:
+        rendered = compile_servers(document, path.parent, inline_policies)
+    write_folder(call.path / out, rendered.files, force=call.arguments.on("force"))
+    call.view.diagnostics(rendered.warnings)
+    call.view.message(f"Rendered {name} to {out}.")
+
+
+def _schema(call: Invocation) -> None:
+    call.print_json(json_schema(Blueprint), indent=2)
+
+
+RENDER = Command(
+    _render,
+    "landform blueprint render servers.yaml -out=stack",
+    (
+        Flag("out", "Write the configuration to this directory.", "DIR"),
+        Flag("force", "Replace files that were edited, or that were not rendered from a blueprint."),
+    ),
+    "FILE",
+)
+SCHEMA = Command(_schema, "landform blueprint schema > blueprint.schema.json", prints_data=True)
