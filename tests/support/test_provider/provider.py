@@ -155,6 +155,8 @@ class Provider:
 
     def UpgradeResourceIdentity(self, request):
         with self.operation("upgrade_identity", version=request.version):
+            if request.version == self.options["schema_version"]:
+                raise Refusal("The identity is already current")  # as the plugin framework does
             id = _from_raw(request.raw_identity)[schemas.identity_name(request.version)]
         return {"upgraded_identity": self._identity(request.type_name, {"id": id})}
 

@@ -12,7 +12,8 @@ from landform.providers.interface import ProviderClient, RawState
 from landform.schema.model import Block, Nested, ResourceSchema
 from landform.schema.normalize import normalize_blocks
 from landform.state.model import StoredObject
-from landform.values.json_codec import dump_json, load_json
+from landform.values.convert import ConversionError
+from landform.values.json_codec import decode_json, dump_json, load_json
 from landform.values.value import Null, Value
 
 
@@ -42,6 +43,12 @@ class Refresher:
         if stored.identity is None or self._schema.identity is None:
             return None
         self._refuse_newer("identity", stored.identity_schema_version, self._schema.identity_version)
+        if stored.identity_schema_version == self._schema.identity_version:
+            # Unlike an object, an identity that is already current must not be sent for upgrading.
+            try:
+                return decode_json(stored.identity, self._schema.identity.type, drop_unknown_attributes=True)
+            except ConversionError as failure:
+                raise self._error("Stored identity does not fit its schema", f"{failure}.") from None
         reply = await self._client.upgrade_identity(
             self._type, RawState(stored.identity_schema_version, stored.identity)
         )
