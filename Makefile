@@ -28,6 +28,11 @@ bench: tools
 	$(BIN)/python -m benchmarks.peers $(ARGS)
 	$(BIN)/python -m benchmarks.growth
 
+# Needs InfraMap's test states, which are not in this repository.
+.PHONY: check-maps
+check-maps: venv
+	$(BIN)/python -m tests.maps.check_reference $(or $(REFERENCE_MAPS),../shared/maps)
+
 lint: venv
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check

@@ -21,6 +21,7 @@ COMMANDS = {
     "untaint": ("taint.UNTAINT", "Keep an object that is marked as tainted"),
     "get": ("init.GET", "Install modules only"),
     "graph": ("graph.GRAPH", "Print the dependency graph in the DOT language"),
+    "map": ("map.MAP", "Draw the architecture of a configuration, state or plan"),
     "providers": ("providers.PROVIDERS", "Show which providers each module needs"),
     "providers schema": ("providers.SCHEMA", "Print the schemas of the providers in use"),
     "providers lock": ("providers.LOCK", "Record provider checksums for several platforms"),

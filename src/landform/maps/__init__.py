@@ -1,0 +1,1 @@
+"""Architecture diagrams: what exists, where it sits, and what can talk to what."""

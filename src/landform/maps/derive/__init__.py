@@ -1,0 +1,1 @@
+"""From an inventory and the rule tables to a map."""

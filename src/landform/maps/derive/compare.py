@@ -1,0 +1,42 @@
+"""Lays the map after a plan over the map before it."""
+
+from landform.maps.derive.ports import covers
+from landform.maps.inventory import Item
+from landform.maps.model import INTERNET, Change, Edge, Map, Rule, combined
+
+
+def compare(before: Map, after: Map, items: list[Item]) -> Map:
+    by_resource: dict[str, set[Change | None]] = {}
+    for item in items:
+        by_resource.setdefault(item.node, set()).add(item.change)
+    changes = {name: combined(found) for name, found in by_resource.items()}
+    nodes = {node.id: node for node in (*before.nodes, *after.nodes)}
+    for node in nodes.values():
+        node.change = changes.get(node.id)
+
+    old = {(edge.source, edge.target, edge.kind): edge for edge in before.edges}
+    for edge in after.edges:
+        previous = old.pop((edge.source, edge.target, edge.kind), None)
+        edge.change = _edge_change(previous, edge, changes)
+        if edge.source == INTERNET:
+            earlier = previous.rules if previous else []
+            edge.new_exposure = any(not _was_open(rule, earlier) for rule in edge.rules)
+    for edge in old.values():
+        edge.change = "destroyed"
+    notes = after.notes if after.nodes else list(dict.fromkeys(after.notes + before.notes))
+    return Map(nodes=list(nodes.values()), edges=[*after.edges, *old.values()], notes=notes)
+
+
+def _edge_change(previous: Edge | None, edge: Edge, changes: dict[str, Change | None]) -> Change | None:
+    if previous is None:
+        return "created"
+    if {(rule.label, rule.detail) for rule in previous.rules} != {(rule.label, rule.detail) for rule in edge.rules}:
+        return "changed"
+    return (
+        "replaced" if any(changes.get(name) == "replaced" for name in (edge.source, edge.target, *edge.via)) else None
+    )
+
+
+def _was_open(rule: Rule, earlier: list[Rule]) -> bool:
+    """Fewer ports than before are no news. Another range, such as IPv6's, is."""
+    return any(old.detail in (rule.detail, "*") and covers(old.label, rule.label) for old in earlier)

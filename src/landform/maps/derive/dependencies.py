@@ -1,0 +1,31 @@
+"""Edges for direct dependencies between nodes."""
+
+from collections.abc import Collection
+
+from landform.maps.derive.reader import Reader
+from landform.maps.inventory import Item, leaves
+from landform.maps.model import Edge
+from landform.maps.rules.catalog import has_rules
+
+
+def direct_dependencies(reader: Reader, item: Item, among: Collection[str]) -> set[str]:
+    """A state does not tell direct from indirect: keep those that nothing else explains, or that a value names."""
+    candidates = {name for name in item.dependencies if name in among and name != item.node}
+    if not item.from_state or not candidates:
+        return candidates
+    direct = candidates.intersection(reader.nearest(item.dependencies))
+    if direct != candidates:
+        texts = [value for value in leaves(item.attributes) if isinstance(value, str)]
+        direct |= candidates & {other.node for text in texts for other in reader.named_by(text)}
+    return direct
+
+
+def dependency_edges(reader: Reader, items: list[Item], among: Collection[str], *, raw: bool) -> list[Edge]:
+    """Without rules to go by, every recorded dependency is an edge, and the indirect ones are `implied`."""
+    direct: set[tuple[str, str]] = set()
+    recorded: set[tuple[str, str]] = set()
+    for item in items:
+        direct.update((item.node, name) for name in direct_dependencies(reader, item, among))
+        if (raw or not has_rules(item.type)) and item is reader.instances[item.node][0]:
+            recorded.update((item.node, name) for name in item.dependencies if name in among and name != item.node)
+    return [Edge(source=a, target=b, kind="dependency", implied=(a, b) not in direct) for a, b in direct | recorded]

@@ -1,0 +1,79 @@
+"""Listeners, target groups, event sources and peerings: chains of hops, each folded into one edge."""
+
+from typing import NamedTuple
+
+from landform.maps.derive.links import Links
+from landform.maps.derive.ports import port_label
+from landform.maps.derive.reader import Block, Reader, whole
+from landform.maps.derive.wiring import Route, Wiring
+from landform.maps.inventory import Item
+from landform.maps.model import INTERNET, Rule
+from landform.maps.rules.vocabulary import OUTSIDE, SELF, Flow
+
+
+class _Hop(NamedTuple):
+    target: Item
+    rules: tuple[Rule, ...]
+
+
+def connect_flows(wiring: Wiring, links: Links) -> None:
+    hops, own_rules = _hops(wiring.reader)
+    for start in hops:
+        if start is not None and start not in wiring.used:
+            continue
+        source = INTERNET if start is None else start.node
+        stack: list[tuple[_Hop, Route]] = [(hop, ()) for hop in hops[start]]
+        seen: set[_Hop] = set()
+        while stack:
+            hop, route = stack.pop()
+            item = hop.target
+            if hop in seen:
+                continue
+            seen.add(hop)
+            if item in wiring.used or wiring.reader.kinds[item].family == "interface":
+                for target, inward in wiring.members(item).items():
+                    for rule in hop.rules or [Rule("", route[-1] if route else item.node)]:
+                        links.add(source, target, "traffic", rule, (*route, *inward[::-1]))
+            else:
+                rules = own_rules.get(item) or hop.rules
+                stack += [(_Hop(on.target, on.rules or rules), (*route, item.node)) for on in hops.get(item, ())]
+
+
+def _hops(reader: Reader) -> tuple[dict[Item | None, list[_Hop]], dict[Item, tuple[Rule, ...]]]:
+    """The hops from each item, with None for the internet; and the ports that a connector sets for all it passes on."""
+    hops: dict[Item | None, list[_Hop]] = {}
+    own_rules: dict[Item, tuple[Rule, ...]] = {}
+    for item, kind in reader.kinds.items():
+        block = whole(item)
+        found: list[Item] = []  # a dependency that served as one end cannot be the other too
+        for flow in kind.flows:
+            if not _applies(reader, block, flow):
+                continue
+            rules = _rules(reader, block, flow)
+            if flow.source is SELF and flow.target is SELF:
+                own_rules[item] = rules
+                continue
+            sources = [] if flow.source is OUTSIDE else reader.find(block, flow.source, found)
+            targets = reader.find(block, flow.target, found)
+            found += [*sources, *targets]
+            for source in [None] if flow.source is OUTSIDE else sources:
+                hops.setdefault(source, []).extend(_Hop(target, rules) for target in targets)
+    return hops, own_rules
+
+
+def _applies(reader: Reader, block: Block, flow: Flow) -> bool:
+    for path, wanted in flow.when:
+        if reader.is_stripped(block, path):
+            return False
+        if wanted == ("",):
+            if reader.is_set(block, path):
+                return False
+        elif not any(text.lower() in wanted for text in reader.texts(block, path) or [""]):
+            return False
+    return True
+
+
+def _rules(reader: Reader, block: Block, flow: Flow) -> tuple[Rule, ...]:
+    protocol = reader.text(block, flow.protocol) or "tcp"
+    labels = [port_label(protocol, port) for port in reader.texts(block, flow.port) if port != "0"] or [flow.label]
+    return tuple([Rule(label, block.item.node) for label in labels if label])

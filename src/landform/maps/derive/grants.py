@@ -1,0 +1,105 @@
+"""IAM policies and role bindings, folded into edges from whoever holds them to what they give access to."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from landform.maps.derive.links import Links
+from landform.maps.derive.reader import Block, Reader, whole
+from landform.maps.derive.wiring import Ends, Wiring
+from landform.maps.inventory import Item
+from landform.maps.model import INTERNET, Rule
+from landform.maps.rules.vocabulary import Grant, Kind, Ref
+
+_EVERYWHERE = "Not drawn: {} granting access to every resource or to none on the map. -raw shows the resources."
+_PUBLIC = ("allUsers", "allAuthenticatedUsers")
+_READING = ("get", "list", "describe", "query", "scan", "receive", "batchget", "head", "select", "decrypt", "read")
+
+
+class _Spelling(NamedTuple):
+    effect: str
+    actions: str
+    resources: str
+    principals: str
+    condition: str
+
+
+_JSON = _Spelling("Effect", "Action", "Resource", "Principal Principal.AWS", "Condition")
+_BLOCKS = _Spelling("effect", "actions", "resources", "principals.identifiers", "condition")
+
+
+def connect_grants(wiring: Wiring, links: Links) -> None:
+    for item, kind in wiring.reader.kinds.items():
+        for grant in kind.grants:
+            _binding(wiring, links, item, grant)
+        if kind.policy:
+            _policy(wiring, links, item, kind)
+
+
+def _holders(wiring: Wiring, identities: list[Item]) -> Ends:
+    return {node: route for identity in identities for node, route in wiring.members(identity).items()}
+
+
+def _binding(wiring: Wiring, links: Links, item: Item, grant: Grant) -> None:
+    reader, block = wiring.reader, whole(item)
+    holders = _holders(wiring, reader.find(block, grant.holders))
+    if reader.texts(block, grant.holders.paths, among=_PUBLIC):
+        holders[INTERNET] = ()
+    targets: Ends = {target.node: () for target in reader.find(block, grant.target) if target in wiring.used}
+    if holders and not targets:
+        links.omissions[_EVERYWHERE] += 1
+    for role in reader.texts(block, grant.role) or ["access"]:
+        links.join(holders, targets, Rule(role.rpartition("/")[2], item.node), grant.kind)
+
+
+def _policy(wiring: Wiring, links: Links, item: Item, kind: Kind) -> None:
+    reader, block = wiring.reader, whole(item)
+    guarded: Ends = {target.node: () for target in reader.find(block, kind.guards)} if kind.guards else {}
+    holders = {} if kind.guards else wiring.users(item)
+    if kind.family == "identity" and _has_policy_resources(wiring, item):
+        return  # a role reports copies of those
+    for statement, spelling in _statements(reader, block, kind.policy):
+        if reader.text(statement, spelling.effect).lower() == "deny":
+            continue
+        actions = reader.texts(statement, spelling.actions)
+        rules = [Rule(_access(action), item.node, action) for action in actions] or [Rule("access", item.node)]
+        if kind.guards:
+            sources, targets = _principals(wiring, statement, spelling), guarded
+        else:
+            found = reader.find(statement, Ref("node", spelling.resources, guess=False))
+            sources, targets = holders, {target.node: () for target in found}
+        if sources and not targets:
+            links.omissions[_EVERYWHERE] += 1
+        for rule in rules:
+            links.join(sources, targets, rule, "access")
+
+
+def _has_policy_resources(wiring: Wiring, role: Item) -> bool:
+    kinds = wiring.reader.kinds
+    return any(kinds[used].joins for used in wiring.direct(role) if used in kinds)
+
+
+def _statements(reader: Reader, block: Block, path: str) -> Iterator[tuple[Block, _Spelling]]:
+    documents = reader.blocks(block, path)
+    for document in documents:
+        yield from ((statement, _JSON) for statement in reader.blocks(document, "Statement"))
+    if not documents:
+        sources = reader.find(block, Ref("document", path))
+        for source in sources:
+            yield from ((statement, _BLOCKS) for statement in reader.blocks(whole(source), "statement"))
+        if not sources and reader.is_unknown(block, path):
+            yield block, _Spelling("", "", path, path, "")  # all that is known is what it refers to
+
+
+def _principals(wiring: Wiring, statement: Block, spelling: _Spelling) -> Ends:
+    reader = wiring.reader
+    found = _holders(wiring, reader.find(statement, Ref("identity", spelling.principals, guess=False)))
+    if reader.texts(statement, spelling.principals, among=("*",)) and not reader.is_set(statement, spelling.condition):
+        found[INTERNET] = ()
+    return found
+
+
+def _access(action: str) -> str:
+    verb = action.rpartition(":")[2].lower()
+    if verb == "*":
+        return "full access"
+    return "invoke" if verb.startswith("invoke") else "read" if verb.startswith(_READING) else "write"

@@ -1,0 +1,58 @@
+"""The ways in which one resource's attribute can name another."""
+
+import re
+from collections.abc import Iterator
+
+from landform.maps.inventory import Data, is_pending
+
+_UNIQUE = (
+    "id arn self_link self_link_unique email member principal_id instance_group url uri dns_name domain_name fqdn "
+    "bucket_domain_name bucket_regional_domain_name website_endpoint invoke_arn execution_arn stream_arn "
+    "api_endpoint root_resource_id default_hostname primary_blob_host primary_web_host primary_network_interface_id "
+    "public_ip private_ip private_ip_address access_ip_v4 ip_address address endpoint"
+).split()
+_NAMES = (
+    "name bucket function_name identifier cluster_identifier dataset_id table_id secret_id project_id family".split()
+)
+_MAX_LENGTH = 2048  # longer than any identifier
+
+
+def unique_keys(attributes: Data) -> list[str]:
+    found = [attributes.get(name) for name in _UNIQUE]
+    for block, name in (("identity", "principal_id"), ("network", "fixed_ip_v4")):
+        if isinstance(blocks := attributes.get(block), list):
+            found += [each.get(name) for each in blocks if isinstance(each, dict)]
+    return [_normal(text) for text in found if isinstance(text, str) and text and not is_pending(text)]
+
+
+def name_keys(attributes: Data) -> list[str]:
+    found = [attributes.get(name) for name in _NAMES]
+    return [text for text in found if isinstance(text, str) and text and not is_pending(text)]
+
+
+def _normal(text: str) -> str:
+    if text.startswith("/subscriptions/"):
+        return text.lower()  # Azure's APIs disagree on the case of one id
+    if "googleapis.com/" in text and "/projects/" in text:
+        return text[text.index("/projects/") + 1 :]
+    return text
+
+
+def spellings(text: str) -> Iterator[str]:
+    """The text, then ever shorter forms of it: an object's ARN leads to its bucket's, and a URL to its host."""
+    if len(text) > _MAX_LENGTH:
+        return
+    yield (text := _normal(text))
+    text = text.removeprefix("serviceAccount:").removeprefix("dualstack.").rstrip(".*")
+    if text.startswith("arn:") and "/functions/arn:" in text:
+        text = text.partition("/functions/")[2]
+    yield text
+    if text.startswith(("arn:", "/subscriptions/", "http://", "https://")):
+        for separator in reversed(list(re.finditer("[/:]", text))):
+            yield text[: separator.start()]
+    if "://" in text:
+        yield text.split("/")[2]
+    elif text.startswith("arn:aws:s3:::"):
+        yield text.removeprefix("arn:aws:s3:::").partition("/")[0]
+    elif "/" in text and not text.startswith(("arn:", "/", "projects/")):
+        yield text.rpartition("/")[2]  # Google's zone/name and service/name

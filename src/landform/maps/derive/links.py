@@ -1,0 +1,59 @@
+"""Collects the reasons for edges, and folds those between the same two nodes into one."""
+
+from collections import Counter
+
+from landform.maps.derive.ports import summarize
+from landform.maps.derive.wiring import Ends, Route
+from landform.maps.model import Edge, EdgeKind, Rule
+
+# One rule between two large groups would give an edge for every pair. Past this many, the rule is drawn instead.
+_MAX_PAIRS = 2_500
+
+
+class Links:
+    def __init__(self, connectors: set[str], *, fold: bool) -> None:
+        self.hubs: set[str] = set()
+        self.omissions: Counter[str] = Counter()  # by a sentence, in which {} is the number of rules
+        self._connectors = connectors
+        self._fold = fold
+        self._found: dict[tuple[str, str, EdgeKind], tuple[set[str], set[Rule]]] = {}
+
+    def join(self, sources: Ends, targets: Ends, rule: Rule, kind: EdgeKind = "traffic") -> None:
+        if min(len(sources), len(targets)) > 1 and len(sources) * len(targets) > _MAX_PAIRS:
+            self.hubs.add(rule.origin)
+            for source, route in sources.items():
+                self.add(source, rule.origin, kind, rule, route)
+            for target, route in targets.items():
+                self.add(rule.origin, target, kind, rule, route[::-1])
+            return
+        for source, outward in sources.items():
+            for target, inward in targets.items():
+                if source != target:
+                    self.add(source, target, kind, rule, (*outward, rule.origin, *inward[::-1]))
+
+    def add(self, source: str, target: str, kind: EdgeKind, rule: Rule, route: Route) -> None:
+        if self._fold:
+            self._record(source, target, kind, rule, route)
+            return
+        stops = list(dict.fromkeys([source, *(stop for stop in route if stop in self._connectors), target]))
+        for first, second in zip(stops, stops[1:], strict=False):
+            self._record(first, second, kind, rule, ())
+
+    def _record(self, source: str, target: str, kind: EdgeKind, rule: Rule, route: Route) -> None:
+        if source != target:
+            via, rules = self._found.setdefault((source, target, kind), (set(), set()))
+            via.update(route)
+            rules.add(rule)
+
+    def edges(self) -> list[Edge]:
+        return [
+            Edge(
+                source=source,
+                target=target,
+                kind=kind,
+                label=summarize(rule.label for rule in rules),
+                via=sorted(via - {source, target}),
+                rules=sorted(rules),
+            )
+            for (source, target, kind), (via, rules) in self._found.items()
+        ]

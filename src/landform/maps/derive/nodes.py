@@ -1,0 +1,117 @@
+"""One node for all the instances of a resource, nested in its region, network and subnet."""
+
+import re
+from collections.abc import Iterable
+
+from landform.maps.derive.reader import Reader, whole
+from landform.maps.derive.wiring import Wiring
+from landform.maps.inventory import Item
+from landform.maps.model import Edge, Node, Role, View, combined
+from landform.maps.rules.catalog import kind_of
+
+_VAGUE_NAMES = ("this", "main", "default", "self")
+_MAX_VALUES = 6
+_MAX_VALUE_LENGTH = 100
+_REGION = r"[a-z]{2,}(?:-[a-z]+)+-?[0-9]+"
+
+
+def make_node(reader: Reader, name: str, role: Role, view: View) -> Node:
+    items = reader.instances[name]
+    first, kind = items[0], kind_of(items[0].type)
+    attributes = {}
+    for path in kind.show.split() if kind else ():
+        if values := [text for item in items for text in reader.texts(whole(item), path)]:
+            attributes[path] = _listing(values)
+    drawn_as = kind.family if kind and kind.role in ("node", "template", "container") else "generic"
+    return Node(
+        id=name,
+        type=first.type,
+        label=(view.alternative_node_names and _given_name(reader, items)) or _label(first),
+        title=kind.title if kind and kind.title and not view.raw else first.type,
+        role=role,
+        icon="shield" if role == "connector" else drawn_as,
+        count=len(items) if all(item.count_known for item in items) else None,
+        summary=_summary(attributes, kind.show if kind else ""),
+        attributes=attributes,
+        instances=[str(item.address) for item in sorted(items, key=lambda item: item.address.order())],
+        change=combined(item.change for item in items),
+    )
+
+
+def _listing(values: Iterable[str]) -> str:
+    distinct = sorted({value[:_MAX_VALUE_LENGTH] for value in values})
+    more = len(distinct) - _MAX_VALUES
+    return ", ".join(distinct[:_MAX_VALUES]) + (f" and {more} more" if more > 0 else "")
+
+
+def _summary(attributes: dict[str, str], allowlist: str) -> str:
+    """The first attribute on the allowlist, if it means anything without its name."""
+    value = attributes.get(allowlist.partition(" ")[0], "")
+    return "" if value.isdigit() or value.startswith(("true", "false")) else value
+
+
+def _label(item: Item) -> str:
+    modules, name = [call for call, _ in item.address.module], item.address.resource.name
+    if not modules:
+        return name
+    return modules[-1] if name in _VAGUE_NAMES else f"{modules[-1]}.{name}"
+
+
+def _given_name(reader: Reader, items: list[Item]) -> str:
+    names = {reader.text(whole(item), "tags.Name labels.Name labels.name name") for item in items}
+    if names == {""}:
+        names = {reader.text(whole(item), "id").rpartition("/")[2] for item in items}
+    return names.pop()[:_MAX_VALUE_LENGTH] if len(names) == 1 else ""
+
+
+def region_of(item: Item) -> str:
+    for name in ("region", "location", "arn", "availability_zone", "zone"):
+        text = item.attributes.get(name)
+        if not isinstance(text, str):
+            continue
+        if name == "arn":
+            text = "".join(text.split(":")[3:4])
+        elif name == "region":
+            text = text.rpartition("/")[2]
+        elif item.type.startswith("azurerm_"):
+            text = text.replace(" ", "").lower() if name == "location" else ""
+        else:
+            text = match[0] if (match := re.match(_REGION, text)) else ""
+        if re.fullmatch(r"[\w-]{1,40}", text):
+            return text
+    return item.region
+
+
+def regions(wiring: Wiring) -> dict[Item, str]:
+    """An item that does not say is in the region of the others of its provider, if they agree."""
+    found = {item: region_of(item) for item in wiring.drawn if wiring.reader.kinds[item].regional}
+    by_provider: dict[object, set[str]] = {}
+    for item, region in found.items():
+        by_provider.setdefault(item.provider, set()).update([region] if region else [])
+    shared = {provider: min(names) for provider, names in by_provider.items() if provider and len(names) == 1}
+    return {item: region or shared.get(item.provider, "") for item, region in found.items()}
+
+
+def place(wiring: Wiring, nodes: dict[str, Node]) -> list[Edge]:
+    """Sets each node's parent, adds the regions, and gives the edges from nodes to their containers."""
+    in_region, edges = regions(wiring), []
+    for name in dict.fromkeys(item.node for item in wiring.drawn):
+        node, items = nodes[name], wiring.reader.instances[name]
+        subnets = {used.node for item in items for used in wiring.of_family(item, "subnet")} - {name}
+        networks = {used.node for item in items for used in wiring.of_family(item, "network")} - {name}
+        names = {in_region.get(item, "") for item in items}
+        if len(subnets) == 1:
+            node.parent = min(subnets)
+        elif len(networks) == 1:
+            node.parent = min(networks)
+        elif len(names) == 1 and (region := names.pop()):
+            node.parent = f"region:{region}"
+            nodes.setdefault(node.parent, _region_node(node.parent, region))
+        if len(subnets) > 1:
+            node.attributes["subnets"] = _listing(nodes[subnet].label for subnet in subnets)
+        edges += [Edge(source=name, target=other, kind="dependency", implied=True) for other in subnets | networks]
+    return edges
+
+
+def _region_node(name: str, region: str) -> Node:
+    return Node(id=name, type="region", label=region, title="Region", role="container", icon="region")

@@ -1,0 +1,61 @@
+"""Ports as they are written on edges: `tcp/443`, `udp/5000-5010`, `tcp/all`, `icmp` or `all`."""
+
+import re
+from collections.abc import Iterable
+
+ALL = "all"
+_PROTOCOLS = {"-1": ALL, "*": ALL, "any": ALL, "": ALL, "6": "tcp", "17": "udp", "1": "icmp", "58": "icmpv6"}
+_OVER_TCP = ("http", "https", "tls", "ssl", "http2", "terminated_https")
+_WITH_PORTS = ("tcp", "udp", "sctp", "tcp_udp")
+_HIGHEST = 65535
+
+
+def port_label(protocol: str, ports: str) -> str:
+    """`ports` is a number, a range, nothing for all of them, or "?" if it is not known."""
+    protocol = _PROTOCOLS.get(protocol := protocol.strip().lower(), protocol)
+    protocol = "tcp" if protocol in _OVER_TCP else protocol
+    if protocol not in (ALL, "?", *_WITH_PORTS):
+        return protocol
+    span = _span(ports)
+    if span is None:
+        return "unknown ports" if protocol in (ALL, "?") else f"{protocol}/?"
+    low, high = span
+    if low <= 1 and high >= _HIGHEST:
+        return {ALL: ALL, "?": "unknown ports"}.get(protocol, f"{protocol}/{ALL}")
+    return f"{'any' if protocol == ALL else protocol}/{low}" + (f"-{high}" if high != low else "")
+
+
+def _span(ports: str) -> tuple[int, int] | None:
+    if (ports := ports.strip()) in ("", "*", ALL):
+        return 0, _HIGHEST
+    match = re.fullmatch("([0-9]{1,5})(?: *- *([0-9]{1,5}))?", ports)
+    return (int(match[1]), int(match[2] or match[1])) if match else None
+
+
+def covers(wide: str, narrow: str) -> bool:
+    """Whether all that one label lets through, the other does too."""
+    if wide in (narrow, ALL):
+        return True
+    (protocol, slash, ports), (other, other_slash, other_ports) = wide.partition("/"), narrow.partition("/")
+    outer, inner = _span(ports), _span(other_ports)
+    if not (slash and other_slash and outer and inner) or protocol not in (other, "any"):
+        return False
+    return outer[0] <= inner[0] and inner[1] <= outer[1]
+
+
+def summarize(labels: Iterable[str]) -> str:
+    """Such as `tcp/80, 443, udp/53`."""
+
+    def order(label: str) -> tuple[bool, str, tuple[int, int], str]:
+        protocol, slash, ports = label.partition("/")
+        return not slash, protocol, _span(ports) or (0, 0), label
+
+    distinct = sorted({label for label in labels if label}, key=order)
+    if ALL in distinct:
+        return ALL
+    parts, previous = [], None
+    for label in distinct:
+        protocol, slash, ports = label.partition("/")
+        parts.append(ports if slash and protocol == previous else label)
+        previous = protocol if slash else None
+    return ", ".join(parts)

@@ -1,0 +1,79 @@
+"""Which nodes an address range in a firewall rule stands for."""
+
+from ipaddress import IPv4Network, IPv6Network, ip_address, ip_network
+from typing import TypeAlias
+
+from landform.maps.derive.reader import whole
+from landform.maps.derive.wiring import Ends, Wiring
+from landform.maps.inventory import Item
+from landform.maps.model import EXTERNAL, INTERNET
+
+Network: TypeAlias = IPv4Network | IPv6Network
+_OPEN_WORDS = ("*", "internet", "any", "0.0.0.0")
+_WIDEST_CLOSED = {4: 8, 6: 7}  # the prefixes of 10.0.0.0/8 and fc00::/7; anything wider is the internet
+
+
+def parse_range(text: str) -> Network | None:
+    try:
+        return ip_network(text.strip(), strict=False)
+    except ValueError:
+        return None
+
+
+def is_open(text: str) -> bool:
+    first, dash, last = text.partition("-")
+    if dash:
+        try:
+            return int(ip_address(last)) - int(ip_address(first)) > 2**24
+        except ValueError:
+            return False
+    network = parse_range(text)
+    return text.lower() in _OPEN_WORDS or (network is not None and network.prefixlen < _WIDEST_CLOSED[network.version])
+
+
+def _within(inner: Network, outer: Network) -> bool:
+    return inner.version == outer.version and inner.prefixlen >= outer.prefixlen and inner.network_address in outer
+
+
+class Ranges:
+    def __init__(self, wiring: Wiring) -> None:
+        self._wiring = wiring
+        self._exact: dict[Network, list[Item]] = {}
+        self._found: dict[str, list[Item]] = {}
+        reader = wiring.reader
+        for item in wiring.drawn:
+            if paths := reader.kinds[item].ranges:
+                for network in filter(None, map(parse_range, reader.texts(whole(item), paths))):
+                    self._exact.setdefault(network, []).append(item)
+
+    def containers(self, text: str) -> list[Item]:
+        """Those that the range covers; else the smallest that it is a part of."""
+        if text not in self._found:
+            self._found[text] = [] if (network := parse_range(text)) is None else self._match(network)
+        return self._found[text]
+
+    def _match(self, network: Network) -> list[Item]:
+        if network in self._exact:
+            return self._outermost(self._exact[network])
+        if network.num_addresses > 1:
+            covered = [item for inner, items in self._exact.items() if _within(inner, network) for item in items]
+            if covered:
+                return self._outermost(covered)
+        for prefix in range(network.prefixlen - 1, 0, -1):
+            if around := self._exact.get(network.supernet(new_prefix=prefix)):
+                return around
+        return []
+
+    def _outermost(self, items: list[Item]) -> list[Item]:
+        chosen = set(items)
+        return [item for item in items if chosen.isdisjoint(self._wiring.used[item])]
+
+    def ends(self, text: str, networks: set[Item]) -> Ends:
+        """`networks` are the rule's own, which win where several networks use the same addresses."""
+        if is_open(text):
+            return {INTERNET: ()}
+        if text.lower() == "virtualnetwork":
+            return {network.node: () for network in sorted(networks, key=lambda item: item.node)}
+        found = self.containers(text)
+        near = [item for item in found if item in networks or not networks.isdisjoint(self._wiring.used[item])]
+        return {item.node: () for item in near or found} or {EXTERNAL: ()}

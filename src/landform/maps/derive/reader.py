@@ -1,0 +1,245 @@
+"""Reads attributes and follows references. It can note all that it read, which is all that `prune` keeps."""
+
+from collections.abc import Collection, Iterator
+from functools import cache
+from typing import Any, NamedTuple, TypeAlias
+
+import msgspec
+
+from landform.addresses import InstanceAddress, Resource
+from landform.maps.derive.identifiers import name_keys, spellings, unique_keys
+from landform.maps.inventory import PENDING, Data, Item, is_pending, tokens_in
+from landform.maps.rules.catalog import has_rules, is_helper, kind_of
+from landform.maps.rules.vocabulary import SELF, Kind, Ref
+
+Scalar: TypeAlias = str | int | float | bool
+Slot: TypeAlias = tuple[int, str]  # the identity of an object, and a key in it
+
+_FROM_DATA_SOURCES = ("network", "subnet", "group", "document", "subnets")
+_UNMANAGED_GROUP = Resource("data", "aws_security_group", "unmanaged")
+
+
+class Block(NamedTuple):
+    item: Item
+    data: Data
+
+
+class Tag(NamedTuple):
+    """Text that only has to equal itself."""
+
+    text: str
+
+
+def whole(item: Item) -> Block:
+    return Block(item, item.attributes)
+
+
+@cache
+def _split(paths: str) -> tuple[tuple[str, ...], ...]:
+    return tuple([tuple(path.split(".")) for path in paths.split()])
+
+
+@cache
+def _by_first_step(paths: str) -> dict[str, list[tuple[str, ...]]]:
+    found: dict[str, list[tuple[str, ...]]] = {}
+    for steps in _split(paths):
+        found.setdefault(steps[0], []).append(steps)
+    return found
+
+
+def _elements(value: object) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
+class Reader:
+    def __init__(self, items: list[Item], *, record: bool = False) -> None:
+        self.items = items
+        self.kinds = _kinds(items)
+        self.instances: dict[str, list[Item]] = {}
+        # For each slot that was read, what each of its values was taken to mean.
+        self.reads: dict[Slot, dict[Scalar, list[Scalar | Item | Tag]]] | None = {} if record else None
+        self.documents: dict[str, Data | None] = {}
+        self.unmanaged: dict[str, Item] = {}
+        self._unique: dict[str, list[Item]] = {}
+        self._named: dict[str, list[Item]] = {}
+        self._nearest: dict[tuple[str, ...], list[str]] = {}
+        for item in items:
+            self.instances.setdefault(item.node, []).append(item)
+        for item in self.kinds:
+            for key in {*unique_keys(item.attributes), *item.tokens}:
+                self._unique.setdefault(key, []).append(item)
+            for key in set(name_keys(item.attributes)):
+                self._named.setdefault(key, []).append(item)
+
+    def _values(self, data: Data, paths: str) -> list[tuple[Slot, Any]]:
+        found: list[tuple[Slot, Any]] = []
+        for first, routes in _by_first_step(paths).items():
+            if first in data:
+                for steps in routes:
+                    self._descend(data, steps, found)
+        return found
+
+    def _descend(self, data: Data, steps: tuple[str, ...], found: list[tuple[Slot, Any]]) -> None:
+        if steps[0] not in data:
+            return
+        slot = id(data), steps[0]
+        if self.reads is not None:
+            self.reads.setdefault(slot, {})
+        for value in _elements(data[steps[0]]):
+            if len(steps) == 1:
+                if value is not None and value != "":
+                    found.append((slot, value))
+            elif (inner := self._object(value)) is not None:
+                self._descend(inner, steps[1:], found)
+            elif is_pending(value):
+                found.append((slot, value))  # the whole block is unknown
+
+    def _object(self, value: object) -> Data | None:
+        """A nested block, or the JSON object that a string holds."""
+        if isinstance(value, dict):
+            return value
+        if not isinstance(value, str) or not value.lstrip().startswith("{"):
+            return None
+        if value not in self.documents:
+            try:
+                self.documents[value] = msgspec.json.decode(value, type=dict)
+            except (msgspec.DecodeError, RecursionError, UnicodeError):
+                self.documents[value] = None
+        return self.documents[value]
+
+    def _scalars(self, block: Block, paths: str) -> list[tuple[Slot, Scalar]]:
+        return [pair for pair in self._values(block.data, paths) if not isinstance(pair[1], dict | list)]
+
+    def _note(self, slot: Slot, value: Scalar, meaning: Scalar | Item | Tag) -> None:
+        if self.reads is not None and meaning not in (meanings := self.reads[slot].setdefault(value, [])):
+            meanings.append(meaning)
+
+    def blocks(self, block: Block, paths: str) -> list[Block]:
+        found = [self._object(value) for _, value in self._values(block.data, paths)]
+        return [Block(block.item, data) for data in found if data is not None]
+
+    def texts(self, block: Block, paths: str, among: Collection[str] | None = None) -> list[str]:
+        """The known values. With `among`, any other value is not even noted."""
+        found = []
+        for slot, value in self._scalars(block, paths):
+            text = str(value).lower() if isinstance(value, bool) else str(value)
+            if not is_pending(text) and (among is None or text in among):
+                self._note(slot, value, value)
+                found.append(text)
+        return found
+
+    def text(self, block: Block, paths: str) -> str:
+        return next(iter(self.texts(block, paths)), "")
+
+    def tags(self, block: Block, paths: str) -> list[str]:
+        found = []
+        for slot, value in self._scalars(block, paths):
+            if value != PENDING:
+                found.append(text := str(value).rpartition("/")[2])
+                self._note(slot, value, Tag(text))
+        return found
+
+    def is_set(self, block: Block, paths: str) -> bool:
+        found = self._values(block.data, paths)
+        for slot, value in found:
+            if not isinstance(value, dict | list):
+                self._note(slot, value, PENDING if is_pending(value) else Tag(str(value).rpartition("/")[2]))
+        return bool(found)
+
+    def is_unknown(self, block: Block, paths: str) -> bool:
+        unknown = [(slot, value) for slot, value in self._values(block.data, paths) if is_pending(value)]
+        for slot, value in unknown:
+            self._note(slot, value, PENDING)
+        return bool(unknown)
+
+    def is_stripped(self, block: Block, paths: str) -> bool:
+        """A state holds even the attributes that are not set, unless someone removed them."""
+        return block.item.from_state and block.data.keys().isdisjoint(_by_first_step(paths))
+
+    def find(self, block: Block, ref: Ref, but: Collection[Item] = ()) -> list[Item]:
+        """What the attributes name. Where a state lacks or hides them: its dependencies, except `but`."""
+        if ref is SELF:
+            return [block.item]
+        found: dict[Item, None] = {}
+        hidden = False
+        for slot, value in self._scalars(block, ref.paths):
+            if value == PENDING:
+                hidden = block.item.from_state
+                self._note(slot, value, value)
+            for item in self._lookup(str(value), ref.families, block.item):
+                self._note(slot, value, item)
+                found[item] = None
+        if ref.guess and (hidden or self.is_stripped(block, ref.paths)):
+            found.update(dict.fromkeys(self._guess(block.item, ref.families, but)))
+        return list(found)
+
+    def _lookup(self, text: str, families: str, asker: Item) -> list[Item]:
+        if tokens := tokens_in(text):
+            return [item for token in tokens for item in self._fitting(self._unique.get(token), families, asker)]
+        for spelling in spellings(text):
+            found = self._fitting(self._unique.get(spelling), families, asker)
+            if found := found or self._fitting(self._named.get(spelling), families.replace("node", ""), asker):
+                return found if len(found) == 1 else _likeliest(found, asker)
+        if families == "group" and text.startswith("sg-"):
+            return [self._unmanaged_group(text)]
+        return []
+
+    def _unmanaged_group(self, text: str) -> Item:
+        """A group that is managed elsewhere still joins its members to the rules that name it."""
+        if text not in self.unmanaged:
+            address = InstanceAddress((), _UNMANAGED_GROUP, len(self.unmanaged))
+            self.unmanaged[text] = Item(address=address, node=str(_UNMANAGED_GROUP), attributes={})
+        return self.unmanaged[text]
+
+    def _fitting(self, items: list[Item] | None, families: str, asker: Item) -> list[Item]:
+        if not items:
+            return []
+        wanted = families.split()
+        return [
+            item
+            for item in items
+            if item is not asker
+            and (kind := self.kinds.get(item)) is not None
+            and (kind.family in wanted or ("node" in wanted and kind.role == "node"))
+        ]
+
+    def _guess(self, item: Item, families: str, but: Collection[Item]) -> Iterator[Item]:
+        known = {other.node for other in but}
+        for name in self.nearest(tuple([name for name in item.dependencies if name not in known])):
+            yield from self._fitting(self.instances[name], families, item)
+
+    def nearest(self, dependencies: tuple[str, ...]) -> list[str]:
+        """A state lists indirect dependencies too. These are the ones that no other of them explains."""
+        if dependencies not in self._nearest:
+            present = [name for name in dependencies if name in self.instances]
+            explained: set[str] = set()
+            # The one with most dependencies explains most, and what it explains has nothing more to add.
+            for name in sorted(present, key=lambda name: -len(self.instances[name][0].dependencies)):
+                if name not in explained:
+                    explained.update(other for other in self.instances[name][0].dependencies if other != name)
+            self._nearest[dependencies] = [name for name in present if name not in explained]
+        return self._nearest[dependencies]
+
+    def named_by(self, text: str) -> list[Item]:
+        """What a text identifies beyond doubt."""
+        return self._unique.get(text, [])
+
+
+def _kinds(items: list[Item]) -> dict[Item, Kind]:
+    in_a_cloud = any(item.managed and has_rules(item.type) for item in items)
+    kinds = {}
+    for item in items:
+        kind = None if in_a_cloud and is_helper(item.type) else kind_of(item.type)
+        if kind is not None and (item.managed or kind.family in _FROM_DATA_SOURCES):
+            kinds[item] = kind
+    return kinds
+
+
+def _likeliest(found: list[Item], asker: Item) -> list[Item]:
+    """Several resources may share a name, and a data source may repeat a managed resource."""
+    found = [item for item in found if item.managed] or found
+    found = [item for item in found if item.node in asker.dependencies] or found
+    found = [item for item in found if item.address.module == asker.address.module] or found
+    for scope in ("resource_group_name", "project", "region"):
+        found = [item for item in found if item.attributes.get(scope) == asker.attributes.get(scope)] or found
+    return found

@@ -1,0 +1,1 @@
+"""Configurations, states and plans, each read into an inventory."""

@@ -1,0 +1,109 @@
+"""Follows references through an evaluation, by making every resource's unknown attributes say whose they are.
+
+Identifiers are known strings that hold a token, since `try`, `for_each` and many functions make nothing of an
+unknown. Every other unknown attribute is marked with the token.
+"""
+
+import re
+from typing import Any, NamedTuple
+
+from landform.maps.inventory import PENDING, tokens_in
+from landform.values.numbers import format_number
+from landform.values.value import (
+    EPHEMERAL,
+    NO_MARKS,
+    SENSITIVE,
+    UNKNOWN,
+    List,
+    Map,
+    Marked,
+    Marks,
+    Null,
+    Object,
+    Real,
+    Set,
+    Tuple,
+    Unknown,
+    Value,
+    is_wholly_known,
+)
+
+_IDENTIFIER = (
+    "(.*_)?(id|arn|name|link|email|member|url|uri|fqdn|hostname|host|ip|address|endpoint|identifier|bucket|json)"
+    "|instance_group|access_ip_v4|self_link_unique"
+)
+
+
+class Origin(NamedTuple):
+    token: str
+
+
+def unknown_from(token: str) -> Value:
+    return Marked(UNKNOWN, frozenset({Origin(token)}))
+
+
+class _OpenEntries(dict[str, Value]):
+    """With no schema to say which attributes a resource has, it has whichever are asked for."""
+
+    def __init__(self, known: dict[str, Value], token: str) -> None:
+        super().__init__(known)
+        self._token = token
+
+    def __contains__(self, name: object) -> bool:
+        return True
+
+    def __missing__(self, name: str) -> Value:
+        if re.fullmatch(_IDENTIFIER, name):
+            return Marked(self._token, frozenset({Origin(self._token)}))
+        return unknown_from(self._token)
+
+
+def traced(arguments: dict[str, Value], token: str) -> Value:
+    """What references to an instance give."""
+    known = {name: _with_open_blocks(value, token) for name, value in arguments.items() if _worth_keeping(value)}
+    entries = _OpenEntries(known, token)
+    entries["id"] = entries["id"]
+    return Object(entries)
+
+
+def _worth_keeping(value: Value) -> bool:
+    """An argument that is null or unknown is the provider's to fill in."""
+    return not isinstance(value.value if isinstance(value, Marked) else value, Null | Unknown)
+
+
+def _with_open_blocks(value: Value, token: str) -> Value:
+    if not isinstance(value, Tuple | List) or not value.items or not all(type(item) is Object for item in value.items):
+        return value
+    if isinstance(value, List) and is_wholly_known(value):
+        return value
+    blocks = [item.entries for item in value.items if isinstance(item, Object)]
+    return Tuple(
+        tuple([Object(_OpenEntries({k: v for k, v in b.items() if _worth_keeping(v)}, token)) for b in blocks])
+    )
+
+
+def to_plain(value: Value, around: Marks = NO_MARKS) -> Any:
+    """Plain data, in which whatever is unknown or secret is reduced to the tokens of where it came from."""
+    if isinstance(value, Marked):
+        return to_plain(value.value, around | value.marks)
+    if isinstance(value, Null):
+        return None
+    secret = SENSITIVE in around or EPHEMERAL in around
+    if isinstance(value, List | Set | Tuple):
+        return [to_plain(item, around) for item in value.items]
+    if isinstance(value, Map | Object):
+        return {name: to_plain(item, around) for name, item in value.entries.items()}
+    if isinstance(value, Unknown):
+        return PENDING + "".join(sorted(mark.token for mark in around if isinstance(mark, Origin)))
+    if secret and value != "":
+        return PENDING + "".join(tokens_in(value) if isinstance(value, str) else ())
+    return format_number(value) if isinstance(value, Real) else value
+
+
+def fill(value: Any, tokens: str) -> Any:
+    """Gives the tokens to each unknown that has none."""
+    if isinstance(value, list):
+        return [fill(item, tokens) for item in value]
+    if isinstance(value, dict):
+        return {name: fill(item, tokens) for name, item in value.items()}
+    return PENDING + tokens if value == PENDING else value

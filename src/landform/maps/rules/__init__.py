@@ -1,0 +1,1 @@
+"""What each provider's resource types mean on a map, as data."""

@@ -1,0 +1,118 @@
+"""AWS: the types that fold into edges."""
+
+from landform.maps.rules.vocabulary import OUTSIDE, SELF, Filter, Flow, Kind, Ref, attachment, hop, relay, sends
+
+_RANGES = "cidr_blocks ipv6_cidr_blocks prefix_list_ids"
+_OWNER = Ref("group", "security_group_id")
+_ROLE = Ref("identity", "role roles user users")
+_POLICY = Ref("policy", "policy_arn")
+_FUNCTION = Ref("function", "function_name function_arn")
+_FORWARD = Ref(
+    "pool",
+    "default_action.target_group_arn default_action.forward.target_group.arn "
+    "action.target_group_arn action.forward.target_group.arn",
+)
+
+
+def _rule(outward: bool | str, peers: str, ranges: str, *, block: str = "", protocol: str = "protocol") -> Filter:
+    peer = Ref("group", peers, guess=not block)
+    return Filter(block, outward, SELF if block else _OWNER, (peer, peer), (ranges, ranges), protocol=protocol)
+
+
+def _vpc_rule(outward: bool) -> Kind:
+    rule = _rule(outward, "referenced_security_group_id", "cidr_ipv4 cidr_ipv6 prefix_list_id", protocol="ip_protocol")
+    return Kind("connector", "rule", filters=(rule,))
+
+
+def _resource_policy(family: str, path: str) -> Kind:
+    return Kind("connector", "policy", policy="policy", guards=Ref(family, path))
+
+
+_FIREWALLS = {
+    "security_group": Kind(
+        "connector",
+        "group",
+        uses=(Ref("network", "vpc_id"),),
+        filters=(
+            _rule(False, "security_groups", _RANGES, block="ingress"),
+            _rule(True, "security_groups", _RANGES, block="egress"),
+        ),
+    ),
+    "security_group_rule": Kind("connector", "rule", filters=(_rule("type", "source_security_group_id", _RANGES),)),
+    "vpc_security_group_ingress_rule": _vpc_rule(False),
+    "vpc_security_group_egress_rule": _vpc_rule(True),
+    "network_interface_sg_attachment": attachment(Ref("interface server", "network_interface_id"), _OWNER),
+    "network_interface_attachment": attachment(Ref("server", "instance_id"), Ref("interface", "network_interface_id")),
+    "vpc_endpoint_security_group_association": attachment(Ref("endpoint", "vpc_endpoint_id"), _OWNER),
+}
+_NETWORKS = {
+    "vpc_peering_connection": hop(Ref("network", "vpc_id"), Ref("network", "peer_vpc_id"), "peering"),
+    "ec2_transit_gateway_vpc_attachment": hop(
+        Ref("network", "vpc_id"), Ref("gateway", "transit_gateway_id"), "transit"
+    ),
+    "vpn_connection": hop(
+        Ref("vpn", "customer_gateway_id"), Ref("vpn gateway", "vpn_gateway_id transit_gateway_id"), "VPN"
+    ),
+    "vpn_gateway_attachment": attachment(Ref("vpn", "vpn_gateway_id"), Ref("network", "vpc_id")),
+    "internet_gateway_attachment": attachment(Ref("gateway", "internet_gateway_id"), Ref("network", "vpc_id")),
+    "eip_association": hop(Ref("address", "allocation_id"), Ref("server", "instance_id")),
+    "route53_record": hop(Ref("dns", "zone_id"), Ref("node", "alias.name records", False), "DNS"),
+    "volume_attachment": hop(Ref("server", "instance_id"), Ref("disk", "volume_id"), "mounts"),
+    "wafv2_web_acl_association": hop(Ref("shield", "web_acl_arn"), Ref("node", "resource_arn"), "filters"),
+}
+_BALANCERS = {
+    "lb_listener": relay(
+        "listener",
+        Flow(Ref("balancer", "load_balancer_arn"), SELF, port="port", protocol="protocol"),
+        Flow(SELF, _FORWARD),
+    ),
+    "lb_listener_rule": hop(Ref("listener", "listener_arn"), _FORWARD),
+    "lb_target_group": relay("pool", Flow(SELF, SELF, port="port", protocol="protocol")),
+    "lb_target_group_attachment": hop(
+        Ref("pool", "target_group_arn"), Ref("server function balancer", "target_id"), port="port"
+    ),
+    "autoscaling_attachment": hop(
+        Ref("pool balancer", "lb_target_group_arn alb_target_group_arn elb"), Ref("cluster", "autoscaling_group_name")
+    ),
+    "elb_attachment": hop(Ref("balancer", "elb"), Ref("server", "instance")),
+    "db_proxy_target": hop(
+        Ref("database", "db_proxy_name", False), Ref("database", "db_instance_identifier db_cluster_identifier", False)
+    ),
+}
+_EVENTS = {
+    "lambda_event_source_mapping": hop(Ref("queue stream table", "event_source_arn"), _FUNCTION, "events"),
+    "lambda_permission": hop(Ref("node pool", "source_arn", False), _FUNCTION, "invoke"),
+    "lambda_function_url": hop(OUTSIDE, _FUNCTION, "tcp/443"),
+    "sns_topic_subscription": hop(Ref("topic", "topic_arn"), Ref("queue function stream", "endpoint"), "messages"),
+    "cloudwatch_event_target": hop(Ref("topic", "rule"), Ref("node", "arn"), "events"),
+    "pipes_pipe": hop(Ref("node", "source", False), Ref("node", "target", False), "events"),
+    "sqs_queue_redrive_policy": hop(
+        Ref("queue", "queue_url", False), Ref("queue", "redrive_policy.deadLetterTargetArn", False), "failures"
+    ),
+    "s3_bucket_notification": relay(
+        "link",
+        Flow(Ref("bucket", "bucket"), SELF),
+        sends("function queue topic", "lambda_function.lambda_function_arn queue.queue_arn topic.topic_arn", "events"),
+    ),
+    "api_gateway_integration": hop(Ref("api", "resource_id"), Ref("node", "uri", False), "invoke"),
+    "apigatewayv2_integration": hop(Ref("api", "api_id"), Ref("function listener", "integration_uri"), "invoke"),
+}
+_IAM = {
+    "iam_role": Kind(
+        "connector", "identity", uses=(Ref("policy", "managed_policy_arns", False),), policy="inline_policy.policy"
+    ),
+    "iam_instance_profile": Kind("part", "profile", uses=(_ROLE,)),
+    "iam_policy": Kind("connector", "policy", policy="policy"),
+    "iam_policy_document": Kind("part", "document"),
+    "iam_role_policy": Kind("connector", "policy", joins=((_ROLE, SELF),), policy="policy"),
+    "iam_user_policy": Kind("connector", "policy", joins=((_ROLE, SELF),), policy="policy"),
+    "iam_role_policy_attachment": attachment(_ROLE, _POLICY),
+    "iam_user_policy_attachment": attachment(_ROLE, _POLICY),
+    "iam_policy_attachment": attachment(_ROLE, _POLICY),
+    "s3_bucket_policy": _resource_policy("bucket", "bucket"),
+    "sqs_queue_policy": _resource_policy("queue", "queue_url"),
+    "sns_topic_policy": _resource_policy("topic", "arn"),
+    "secretsmanager_secret_policy": _resource_policy("key", "secret_arn"),
+}
+
+CONNECTORS = _FIREWALLS | _NETWORKS | _BALANCERS | _EVENTS | _IAM

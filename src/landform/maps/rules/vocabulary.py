@@ -1,0 +1,118 @@
+"""The words that the rule tables are written in.
+
+Paths are separated by spaces, and the steps of one path by dots. Every step passes through lists.
+"""
+
+from collections.abc import Mapping
+from typing import Literal, NamedTuple, TypeAlias
+
+from landform.maps.model import EdgeKind
+
+
+class Ref(NamedTuple):
+    """The resources that some attributes name."""
+
+    families: str  # separated by spaces; "node" is anything drawn, which a bare name cannot identify
+    paths: str = ""
+    guess: bool = True  # whether dependencies stand in when a state lacks the attributes
+
+
+SELF = Ref("self")
+OUTSIDE = Ref("internet")
+
+# Each path must have one of the values given, in lower case; "" stands for not set.
+When: TypeAlias = tuple[tuple[str, tuple[str, ...]], ...]
+
+
+class Flow(NamedTuple):
+    """One hop of traffic. Hops that meet at a connector fold into one edge, with the last label on the way."""
+
+    source: Ref
+    target: Ref
+    label: str = ""  # unless there is a port
+    port: str = ""
+    protocol: str = ""
+    when: When = ()
+
+
+class Filter(NamedTuple):
+    """How to read a firewall rule. All but `block` are relative to the block."""
+
+    block: str = ""  # nested blocks that each hold a rule; else the resource is one rule
+    outward: bool | str = False  # or the path that says which way
+    group: Ref = SELF
+    peers: tuple[Ref | None, Ref | None] = (None, None)  # of an inward rule, and of an outward one
+    ranges: tuple[str, str] = ("", "")
+    only: tuple[Ref | None, Ref | None] = (None, None)  # groups that narrow down the members
+    only_ranges: tuple[str, str] = ("", "")
+    protocol: str = "protocol"
+    low: str = "from_port"
+    high: str = "to_port"
+    ports: str = ""  # texts such as "80" and "8000-8080", instead of `low` and `high`
+    action: str = ""
+
+
+class Grant(NamedTuple):
+    """A role given to some identities on a resource."""
+
+    holders: Ref
+    target: Ref
+    role: str
+    kind: EdgeKind = "access"
+
+
+class Kind(NamedTuple):
+    """What one resource type means.
+
+    A part is neither drawn nor missed: it carries the groups, subnets or identity of whatever uses it.
+    A template is a part if something uses it, and a node otherwise.
+    """
+
+    role: Literal["node", "template", "container", "connector", "part"]
+    family: str  # what a `Ref` calls it; for a node, also its icon
+    title: str = ""
+    show: str = ""  # the allowlist: the only attributes that a map may show
+    uses: tuple[Ref, ...] = ()
+    joins: tuple[tuple[Ref, Ref], ...] = ()  # makes the first use the second
+    flows: tuple[Flow, ...] = ()
+    filters: tuple[Filter, ...] = ()
+    grants: tuple[Grant, ...] = ()
+    policy: str = ""  # AWS policy documents
+    guards: Ref | None = None  # the resource that the policy is on; else it is on whoever uses it
+    ranges: str = ""  # a container's addresses
+    tags: str = ""  # the network tags that Google's firewalls select by
+    network: str = ""  # the network, which for those firewalls need not be on the map
+    regional: bool = True
+
+
+Table: TypeAlias = Mapping[str, Kind]
+
+
+def nodes(listing: str, *uses: Ref, regional: bool = True) -> dict[str, Kind]:
+    """Node types with nothing special, one a line: `type | family | title | allowlist`."""
+    rows = [[cell.strip() for cell in line.split("|")] for line in listing.strip().splitlines()]
+    return {row[0]: Kind("node", row[1], row[2], "".join(row[3:]), uses, regional=regional) for row in rows}
+
+
+def sends(families: str, paths: str, label: str = "") -> Flow:
+    """To an optional destination, which a mere dependency does not prove."""
+    return Flow(SELF, Ref(families, paths, guess=False), label)
+
+
+def hop(source: Ref, target: Ref, label: str = "", port: str = "", protocol: str = "") -> Kind:
+    """A connector that passes traffic from one resource to another."""
+    return Kind("connector", "link", flows=(Flow(source, SELF), Flow(SELF, target, label, port, protocol)))
+
+
+def relay(family: str, *flows: Flow) -> Kind:
+    """A connector that others can name."""
+    return Kind("connector", family, flows=flows)
+
+
+def attachment(user: Ref, used: Ref) -> Kind:
+    return Kind("part", "attachment", joins=((user, used),))
+
+
+def amend(table: dict[str, Kind], name: str, *flows: Flow, uses: tuple[Ref, ...] = ()) -> None:
+    kind = table[name]
+    table[name] = kind._replace(flows=kind.flows + flows, uses=kind.uses + uses)

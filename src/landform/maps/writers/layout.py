@@ -1,0 +1,238 @@
+"""Where everything goes. Graphviz places what has edges; the rest is packed in rows, which it would not do."""
+
+import json
+import math
+import threading
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from msgspec import Struct, field
+
+from landform.diagnostics import error
+from landform.maps.model import Map, Node
+from landform.maps.writers import look, sizes
+from landform.maps.writers.extras import import_extra
+
+Point = tuple[float, float]
+_GAP = 16
+_POINTS_PER_INCH = 72
+_GRAPHVIZ = threading.Lock()  # it keeps global state
+
+
+class Box(NamedTuple):
+    x: float
+    y: float
+    width: float
+    height: float
+
+
+class Path(NamedTuple):
+    points: list[Point]  # a start, then three for each curve
+    tip: Point
+    label: Point | None
+
+
+class Layout(Struct):
+    width: float = 0
+    height: float = 0
+    boxes: dict[str, Box] = field(default_factory=dict)
+    anchors: dict[str, Box] = field(default_factory=dict)  # by container
+    paths: dict[int, Path] = field(default_factory=dict)  # by the edge's position
+
+
+class _Shelf(NamedTuple):
+    width: float
+    height: float
+    boxes: dict[str, Box]  # relative to its corner
+
+    def at(self, x: float, y: float) -> dict[str, Box]:
+        return {name: box._replace(x=box.x + x, y=box.y + y) for name, box in self.boxes.items()}
+
+
+def lay_out(map_: Map, icons: bool) -> Layout:
+    return _Planner(map_, icons).layout()
+
+
+class _Planner:
+    def __init__(self, map_: Map, icons: bool) -> None:
+        self._map = map_
+        self._icons = icons
+        self._children = map_.children()
+        self._numbers = {node.id: number for number, node in enumerate(map_.nodes)}
+        self._ends = {end for edge in map_.edges for end in (edge.source, edge.target)}
+        self._shelves: dict[str, _Shelf] = {}
+        self._wired: set[str | None] = set()  # what has an edge, or holds something that has
+        for name in self._ends:
+            above: str | None = name
+            while above is not None and above not in self._wired:
+                self._wired.add(above)
+                above = map_.nodes[self._numbers[above]].parent
+
+    def layout(self) -> Layout:
+        result = self._read(_run_graphviz("\n".join(self._graph()))) if self._ends else Layout()
+        if loose := self._loose(None):
+            shelf = self._pack(loose, result.width)
+            top = result.height + 2 * _GAP if self._ends else 0
+            result.boxes |= shelf.at(0, top)
+            result.width, result.height = max(result.width, shelf.width), top + shelf.height
+        return result
+
+    def _loose(self, parent: str | None) -> list[Node]:
+        return [node for node in self._children.get(parent, ()) if node.id not in self._wired]
+
+    def _pack(self, nodes: list[Node], room: float = 0) -> _Shelf:
+        """A grid of equal columns, or rows where the sizes differ too much for that."""
+        nodes = sorted(nodes, key=lambda node: (node.role != "container", node.icon, node.id))
+        pieces = [self._piece(node) for node in nodes]
+        widest = max(piece.width for piece in pieces)
+        if all(node.id not in self._children for node in nodes):
+            pieces = [
+                _Shelf(widest, p.height, {n: b._replace(width=widest) for n, b in p.boxes.items()}) for p in pieces
+            ]
+        area = sum((piece.width + _GAP) * (piece.height + _GAP) for piece in pieces)
+        limit = max(room, widest, math.sqrt(area * 1.8))
+        boxes: dict[str, Box] = {}
+        x = y = width = height = 0.0
+        for piece in pieces:
+            if x and x + piece.width > limit:
+                x, y = 0, height + _GAP
+            boxes |= piece.at(x, y)
+            width, height = max(width, x + piece.width), max(height, y + piece.height)
+            x += piece.width + _GAP
+        return _Shelf(width, height, boxes)
+
+    def _piece(self, node: Node) -> _Shelf:
+        inner: dict[str, Box] = {}
+        if node.role != "container":
+            width, height = sizes.card_size(node, self._icons)
+        elif node.id not in self._children:
+            width, height = sizes.header_width(node), sizes.HEADER_HEIGHT + 8
+        else:
+            shelf = self._pack(self._children[node.id])
+            inner = shelf.at(sizes.PADDING, sizes.HEADER_HEIGHT + 10)
+            width = max(shelf.width + 2 * sizes.PADDING, sizes.header_width(node))
+            height = shelf.height + sizes.HEADER_HEIGHT + 10 + sizes.PADDING
+        return _Shelf(width, height, {node.id: Box(0, 0, width, height), **inner})
+
+    def _graph(self) -> Iterator[str]:
+        """No text of the map's goes in: only numbers, and blank boxes of the sizes that the text needs."""
+        yield "digraph { graph [rankdir=LR, newrank=true, nodesep=0.33, ranksep=0.5, labeljust=l, mclimit=2];"
+        yield 'node [shape=box, fixedsize=true, label=""]; edge [arrowsize=0.9];'
+        yield from self._members(None)
+        # In a column of their own, the outside's arrows come in from the side and miss the headings.
+        targets = {edge.target for edge in self._map.edges}
+        outside = [n.id for n in self._map.nodes if n.role == "external" and n.id in self._ends and n.id not in targets]
+        yield "{ rank=source; " + " ".join(f"n{self._numbers[name]};" for name in outside) + " }"
+        for number, edge in enumerate(self._map.edges):
+            text = look.edge_text(edge)
+            label = f", label={_blank(sizes.text_width(text, sizes.EDGE_SIZE, bold=True) + 10, 18)}" if text else ""
+            weight = 1 if edge.kind == "dependency" else 4
+            yield f"n{self._numbers[edge.source]} -> n{self._numbers[edge.target]} [id={number}, weight={weight}{label}];"
+        yield "}"
+
+    def _members(self, parent: str | None) -> Iterator[str]:
+        for node in self._children.get(parent, ()):
+            number = self._numbers[node.id]
+            if node.id not in self._wired:
+                continue
+            if node.role != "container":
+                yield _box(f"n{number}", *sizes.card_size(node, self._icons))
+                continue
+            header = _blank(sizes.header_width(node) - 16, sizes.HEADER_HEIGHT - 14)
+            yield f"subgraph cluster{number} {{ graph [margin={sizes.PADDING}, label={header}];"
+            if node.id in self._ends:
+                yield _box(f"n{number}", sizes.text_width(sizes.anchor_text(node), sizes.DETAIL_SIZE) + 22, 24)
+            yield from self._members(node.id)
+            yield from self._loose_members(node)
+            yield "}"
+
+    def _loose_members(self, container: Node) -> Iterator[str]:
+        """Spread over the columns that the container has anyway, or else in one block."""
+        loose = self._loose(container.id)
+        if not loose:
+            return
+        columns = self._column_leaders(container.id)
+        count = min(len(columns), len(loose))
+        spread = count > 1 and len(loose) <= 3 * len(columns)
+        for index, share in enumerate([loose[start::count] for start in range(count)] if spread else [loose]):
+            name = f"shelf{len(self._shelves)}"
+            shelf = self._shelves[name] = self._pack(share)
+            yield _box(name, shelf.width, shelf.height)
+            if spread and index:
+                yield f"shelf{len(self._shelves) - 2} -> {name} [style=invis, weight=1];"
+
+    def _column_leaders(self, container: str) -> list[str]:
+        """The longest chain of edges inside a container, which is how many columns it will take."""
+        inside, queue = set(), [container]
+        for name in queue:
+            inside.add(name)
+            queue += [child.id for child in self._children.get(name, ())]
+        chains = {name: [name] for name in sorted(inside & self._ends)}
+        for _ in range(4):
+            for edge in self._map.edges:
+                chain = chains.get(edge.source)
+                if (
+                    chain
+                    and edge.target in chains
+                    and edge.target not in chain
+                    and len(chain) >= len(chains[edge.target])
+                ):
+                    chains[edge.target] = [*chain, edge.target]
+        return max(chains.values(), key=len, default=[])
+
+    def _read(self, graph: dict[str, Any]) -> Layout:
+        left, bottom, right, top = _numbers(graph["bb"])
+        result = Layout(right - left, top - bottom)
+
+        def point(text: str) -> Point:
+            x, y = _numbers(text)
+            return x - left, top - y
+
+        for found in graph["objects"]:
+            name = found["name"]
+            if name.startswith("cluster"):
+                x0, y0, x1, y1 = _numbers(found["bb"])
+                result.boxes[self._map.nodes[int(name[7:])].id] = Box(x0 - left, top - y1, x1 - x0, y1 - y0)
+                continue
+            (x, y), width, height = (
+                point(found["pos"]),
+                *(float(found[k]) * _POINTS_PER_INCH for k in ("width", "height")),
+            )
+            box = Box(x - width / 2, y - height / 2, width, height)
+            if name in self._shelves:
+                result.boxes |= self._shelves[name].at(box.x, box.y)
+            else:
+                node = self._map.nodes[int(name[1:])]
+                (result.anchors if node.role == "container" else result.boxes)[node.id] = box
+        for found in graph["edges"]:
+            if found.get("id") and "pos" in found:
+                tip, *points = found["pos"].partition(";")[0].removeprefix("e,").split()
+                label = point(found["lp"]) if "lp" in found else None
+                result.paths[int(found["id"])] = Path(list(map(point, points)), point(tip), label)
+        return result
+
+
+def _numbers(text: str) -> list[float]:
+    return [float(part) for part in text.split(",")]
+
+
+def _box(name: str, width: float, height: float) -> str:
+    return f"{name} [width={width / _POINTS_PER_INCH:.4f}, height={height / _POINTS_PER_INCH:.4f}];"
+
+
+def _blank(width: float, height: float) -> str:
+    size = f'fixedsize="true" width="{round(width)}" height="{round(height)}"'
+    return f'<<table border="0" cellspacing="0" cellpadding="0"><tr><td {size}></td></tr></table>>'
+
+
+def _run_graphviz(text: str) -> dict[str, Any]:
+    graphviz = import_extra("pygraphviz")
+    with _GRAPHVIZ:
+        graph = graphviz.AGraph(string=text)
+        try:
+            result: dict[str, Any] = json.loads(graph.draw(format="json0", prog="dot"))
+        except (ValueError, OSError):
+            raise error("Layout failed", "Graphviz could not lay this map out. Try a lower -max-nodes.") from None
+        finally:
+            graph.close()
+    return result

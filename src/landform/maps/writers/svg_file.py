@@ -1,0 +1,103 @@
+"""One self-contained SVG: a title, the map, a legend and the notes."""
+
+import textwrap
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from landform.maps.model import INTERNET, Edge, Map, Node
+from landform.maps.writers import look, shapes, sizes
+from landform.maps.writers.formats import Style
+from landform.maps.writers.layout import Box, Layout, Path, lay_out
+from landform.maps.writers.thinning import thin
+
+_MARGIN = 24
+_MIN_WIDTH = 560
+_FONTS = "Helvetica, Arial, 'Liberation Sans', 'DejaVu Sans', sans-serif"
+_KINDS = {"traffic": "Traffic", "access": "Access granted", "dependency": "Depends on"}
+_LINES_PER_NOTE = 2
+
+
+class Picture(NamedTuple):
+    map: Map  # as thinned
+    svg: str
+    width: int
+    height: int
+
+
+def write(map_: Map, style: Style) -> bytes:
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{picture(map_, style).svg}\n'.encode()
+
+
+def picture(full: Map, style: Style) -> Picture:
+    map_ = thin(full, style.max_nodes)
+    layout = lay_out(map_, style.icons)
+    room = max(layout.width, _MIN_WIDTH)
+    top = _MARGIN + (34 if map_.title else 0)
+    legend, bottom = _legend(map_, room, top + layout.height + 28)
+    notes = [line for note in map_.notes for line in _wrapped(note, room)]
+    width, height = round(room + 2 * _MARGIN), round(bottom + 15 * len(notes) + _MARGIN)
+    title = look.shorten(map_.title, 50)
+    parts = [
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" '
+        f'font-family="{_FONTS}" role="img" aria-label="Architecture map">',
+        shapes.rectangle(Box(0, 0, width, height), 0, "#fff"),
+        shapes.text(_MARGIN, _MARGIN + 14, title, 18, look.INK, ' font-weight="700"') if title else "",
+        f'<g transform="translate({_MARGIN} {top})">',
+        *_body(map_, layout, style),
+        '</g><g class="legend">',
+        *legend,
+        '</g><g class="notes">',
+        *(shapes.text(_MARGIN, bottom + 10 + 15 * row, line, 10.5, look.MUTED) for row, line in enumerate(notes)),
+        "</g></svg>",
+    ]
+    return Picture(map_, "\n".join(filter(None, parts)), width, height)
+
+
+def _wrapped(note: str, room: float) -> list[str]:
+    return textwrap.wrap(note, int(room / 5.6), max_lines=_LINES_PER_NOTE, placeholder=" …", break_on_hyphens=False)
+
+
+def _body(map_: Map, layout: Layout, style: Style) -> Iterator[str]:
+    children = map_.children()
+    ordered: list[Node] = list(children.get(None, ()))
+    for node in ordered:  # outer containers first, so that inner ones lie on top
+        ordered += children.get(node.id, ())
+        if node.role == "container":
+            yield shapes.container(node, layout.boxes[node.id], layout.anchors.get(node.id), style.icons)
+    for number, path in sorted(layout.paths.items()):
+        yield shapes.connection(number, map_.edges[number], path)
+    yield from (shapes.card(node, layout.boxes[node.id], style.icons) for node in ordered if node.role != "container")
+
+
+def _samples(map_: Map) -> Iterator[tuple[str, str]]:
+    """A drawing, made at the origin, and its meaning, for each sign that the map uses."""
+    line = Path([(0, 0), (7, 0), (14, 0), (21, 0)], (30, 0), None)
+    usual = [edge for edge in map_.edges if not edge.change and not edge.new_exposure]
+    if any(edge.source == INTERNET for edge in usual):
+        yield shapes.arrow(Edge(source=INTERNET, target="", kind="traffic"), line), "Open to the internet"
+    for kind, example in sorted({edge.kind: edge for edge in map_.edges}.items(), reverse=True):
+        yield shapes.arrow(Edge(source="", target="", kind=example.kind), line), _KINDS[kind]
+    if any(edge.new_exposure for edge in map_.edges):
+        yield shapes.arrow(Edge(source="", target="", kind="traffic", new_exposure=True), line), "New exposure"
+    changes = {node.change for node in map_.nodes} | {edge.change for edge in map_.edges}
+    yield from (
+        (shapes.badge(change, 22, 0), change.capitalize()) for change in look.CHANGE_COLORS if change in changes
+    )
+    for name, (fill, color) in look.CONTAINER_COLORS.items():
+        if any(node.icon == name for node in map_.nodes):
+            yield shapes.rectangle(Box(8, -7, 22, 14), 4, fill, color), name.capitalize()
+    for sign, meaning in (("×n", "Instances"), ("×?", "Count not known yet")):
+        if any((node.count is None) == (sign == "×?") and node.count != 1 for node in map_.nodes):
+            yield shapes.text(16, 4, sign, 12, look.INK, ' font-weight="700"'), meaning
+
+
+def _legend(map_: Map, room: float, y: float) -> tuple[list[str], float]:
+    parts, x = [], 0.0
+    for drawing, meaning in _samples(map_):
+        width = 38 + sizes.text_width(meaning, sizes.DETAIL_SIZE)
+        if x and x + width > room:
+            x, y = 0, y + 22
+        label = shapes.text(37, 4, meaning, sizes.DETAIL_SIZE, look.INK)
+        parts.append(f'<g transform="translate({_MARGIN + x:.1f} {y:.1f})">{drawing}{label}</g>')
+        x += width + 16
+    return parts, y + 18 if parts else y - 28

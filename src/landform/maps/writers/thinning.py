@@ -1,0 +1,88 @@
+"""Makes a large map small enough to read, by stacking ever less similar nodes until it fits."""
+
+from collections.abc import Callable, Hashable
+
+from msgspec import structs
+
+from landform.maps.model import Edge, Map, Node, combined, counted
+
+_EDGES_PER_NODE = 1.5
+_MAX_LISTED = 50
+
+
+def thin(map_: Map, max_nodes: int) -> Map:
+    """The result has no implied edges."""
+    full = structs.replace(map_, edges=[edge for edge in map_.edges if not edge.implied])
+    steps: list[Callable[[Node], Hashable]] = [
+        lambda node: node.id if node.role == "container" else (node.type, node.label.rpartition(".")[2]),
+        lambda node: node.id if node.role == "container" else node.type,
+        lambda node: node.id if node.icon in ("region", "network") else node.type,
+        lambda node: node.id if node.icon == "region" else node.type,
+        lambda node: node.type,
+        lambda node: (node.role, node.icon, node.id if node.role == "external" else ""),
+    ]
+    result = full
+    for likeness in steps:
+        if len(result.nodes) <= max_nodes and len(result.edges) <= _EDGES_PER_NODE * max_nodes:
+            break
+        result = _stack(full, likeness)
+    if len(result.nodes) < len(full.nodes):
+        needed = max(len(full.nodes), int(len(full.edges) / _EDGES_PER_NODE) + 1)
+        note = (
+            f"{counted(len(full.nodes), 'node')} are drawn as {len(result.nodes):,}, with similar ones stacked. "
+            f"-max-nodes={needed} draws them all, and -format=json lists them."
+        )
+        result.notes = [note, *map_.notes]
+    return result
+
+
+def _stack(map_: Map, likeness: Callable[[Node], Hashable]) -> Map:
+    children = map_.children()
+    stack_of: dict[str, str] = {}
+    nodes = []
+    queue: list[tuple[str | None, list[Node]]] = [(None, children.get(None, []))]
+    for parent, siblings in queue:
+        groups: dict[Hashable, list[Node]] = {}
+        for node in siblings:
+            groups.setdefault(likeness(node), []).append(node)
+        for members in groups.values():
+            nodes.append(merged := _merged(members, parent))
+            stack_of.update({member.id: merged.id for member in members})
+            queue.append((merged.id, [child for member in members for child in children.get(member.id, ())]))
+    edges: dict[tuple[str, str, str], list[Edge]] = {}
+    for edge in map_.edges:
+        if (source := stack_of[edge.source]) != (target := stack_of[edge.target]):
+            edges.setdefault((source, target, edge.kind), []).append(edge)
+    return structs.replace(map_, nodes=nodes, edges=[_bundle(key[0], key[1], found) for key, found in edges.items()])
+
+
+def _merged(members: list[Node], parent: str | None) -> Node:
+    first = members[0]
+    if len(members) == 1:
+        return structs.replace(first, parent=parent)
+    names = {member.label.rpartition(".")[2] for member in members}
+    counts = [member.count for member in members]
+    return structs.replace(
+        first,
+        parent=parent,
+        label=names.pop() if len(names) == 1 else f"{len(members):,} resources",
+        title=first.title if all(member.title == first.title for member in members) else "Several types",
+        count=None if None in counts else sum(filter(None, counts)),
+        summary=first.summary if all(member.summary == first.summary for member in members) else "",
+        attributes={},
+        instances=[member.id for member in members],
+        change=combined(member.change for member in members),
+    )
+
+
+def _bundle(source: str, target: str, edges: list[Edge]) -> Edge:
+    return Edge(
+        source=source,
+        target=target,
+        kind=edges[0].kind,
+        label="; ".join(sorted({edge.label for edge in edges if edge.label})[:_MAX_LISTED]),
+        via=sorted({name for edge in edges for name in edge.via})[:_MAX_LISTED],
+        rules=sorted({rule for edge in edges for rule in edge.rules})[:_MAX_LISTED],
+        change=combined(edge.change for edge in edges),
+        new_exposure=any(edge.new_exposure for edge in edges),
+    )
