@@ -1,3 +1,54 @@
 """landform: an infrastructure-as-code engine. Only the names in `__all__` are public."""
 
-__all__: list[str] = []
+TYPE_CHECKING = False  # not imported: every start of the command line comes through here
+
+if TYPE_CHECKING:
+    from landform.api.async_workspace import AsyncWorkspace
+    from landform.api.configuration import Resource, load
+    from landform.api.errors import Diagnostic, Error, SourceRange
+    from landform.api.events import Event
+    from landform.api.expressions import evaluate
+    from landform.api.plans import Change, Plan
+    from landform.api.values import UNKNOWN, Sensitive, Unknown
+    from landform.api.workspace import Workspace
+
+__all__ = [
+    "UNKNOWN",
+    "AsyncWorkspace",
+    "Change",
+    "Diagnostic",
+    "Error",
+    "Event",
+    "Plan",
+    "Resource",
+    "Sensitive",
+    "SourceRange",
+    "Unknown",
+    "Workspace",
+    "evaluate",
+    "load",
+]
+
+_MODULES = {
+    "async_workspace": ("AsyncWorkspace",),
+    "configuration": ("Resource", "load"),
+    "errors": ("Diagnostic", "Error", "SourceRange"),
+    "events": ("Event",),
+    "expressions": ("evaluate",),
+    "plans": ("Change", "Plan"),
+    "values": ("UNKNOWN", "Sensitive", "Unknown"),
+    "workspace": ("Workspace",),
+}
+
+if not TYPE_CHECKING:  # or a type checker would accept any name
+
+    def __getattr__(name: str) -> object:
+        from importlib import import_module
+
+        for module, names in _MODULES.items():
+            if name in names:
+                return globals().setdefault(name, getattr(import_module(f"landform.api.{module}"), name))
+        raise AttributeError(f"module 'landform' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return list(__all__)

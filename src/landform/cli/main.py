@@ -15,13 +15,14 @@ from landform.cli.signals import Signals
 from landform.cli.streams import open_sink
 from landform.cli.table import COMMANDS, find_command, load_command, overview
 from landform.diagnostics import Diagnostic, Error, error
+from landform.limits import RECURSION_LIMIT
 
 _HELP = ("-h", "-help", "--help")
 _VERSION = ("-v", "-version", "--version")
 
 
 def main() -> NoReturn:
-    sys.setrecursionlimit(10_000)
+    sys.setrecursionlimit(RECURSION_LIMIT)
     # Nearly all that a run allocates lives until it ends, so frequent collections would find nothing.
     gc.set_threshold(200_000, 20, 100)
     sys.stdout, sink = open_sink(1)

@@ -9,7 +9,7 @@ from landform.syntax.json_text import parse_json
 from landform.syntax.native import parse_body, parse_expression, parse_template
 from landform.syntax.tree import Body, Literal
 
-__all__ = ["parse_expression", "parse_file", "parse_json_constants", "parse_template", "read_source"]
+__all__ = ["decode_source", "parse_expression", "parse_file", "parse_json_constants", "parse_template", "read_source"]
 
 
 def read_source(path: Path, name: str) -> Source:
@@ -20,6 +20,10 @@ def read_source(path: Path, name: str) -> Source:
     except (OSError, ValueError) as problem:
         reason = problem.strerror if isinstance(problem, OSError) else problem
         raise error("Failed to read file", f"{name} cannot be read: {reason}.") from None
+    return decode_source(data, name)
+
+
+def decode_source(data: bytes, name: str) -> Source:
     if len(data) > MAX_SOURCE_BYTES:
         raise error("File is too large", f"{name} is larger than {MAX_SOURCE_BYTES >> 20} MiB. Split it up.")
     try:

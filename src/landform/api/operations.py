@@ -1,0 +1,105 @@
+"""What a workspace can do, as blocking work. `Workspace` and `AsyncWorkspace` differ only in how they wait."""
+
+import asyncio
+import os
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+from landform.api.boundary import boundary
+from landform.api.events import Event
+from landform.api.jobs import Job
+from landform.api.plans import Plan, public_plan
+from landform.api.settings import options_for
+from landform.api.values import Outputs
+from landform.diagnostics import error
+from landform.engine.changes import PlanMode, PlanOptions
+from landform.syntax.address import parse_instance, parse_target
+from landform.values.native import to_python
+from landform.values.value import is_wholly_known
+from landform.workspace.options import InitOptions
+from landform.workspace.workspace import Planned, Workspace
+
+
+class Operations:
+    def __init__(
+        self,
+        directory: str | os.PathLike[str] = ".",
+        variables: Mapping[str, object] | None = None,
+        *,
+        var_files: Iterable[str | os.PathLike[str]] = (),
+        name: str | None = None,
+        backend_config: Mapping[str, object] | None = None,
+        env: Mapping[str, str] | None = None,
+        parallelism: int = 10,
+        lock_timeout: float = 0.0,
+        on_event: Callable[[Event], object] | None = None,
+    ) -> None:
+        self._on_event = on_event
+        with boundary():
+            self._options = options_for(
+                directory,
+                variables,
+                var_files,
+                name=name,
+                backend_config=backend_config,
+                env=env,
+                parallelism=parallelism,
+                lock_timeout=lock_timeout,
+            )
+            for variable, value in self._options.variables.items():
+                if not is_wholly_known(value):
+                    raise error("Invalid value for input variable", f'"{variable}" must be known, not UNKNOWN.')
+
+    def __repr__(self) -> str:
+        return f"<landform.{type(self).__name__} {os.fspath(self._options.directory)!r}>"
+
+    def _open(self, job: Job) -> Workspace:
+        return Workspace(self._options, job.emit, interrupt=job.interrupt)
+
+    def _init(self, job: Job, upgrade: bool, backend: bool, reconfigure: bool) -> None:
+        from landform.workspace.init import initialize
+
+        options = InitOptions(backend=backend, upgrade=upgrade, on_change="reconfigure" if reconfigure else "refuse")
+        asyncio.run(initialize(self._open(job), options, job.say))
+
+    def _validate(self, job: Job) -> None:
+        asyncio.run(self._open(job).validate())
+
+    def _plan(
+        self, job: Job, destroy: bool, refresh_only: bool, refresh: bool, targets: Iterable[str], replace: Iterable[str]
+    ) -> Plan:
+        if destroy and refresh_only:
+            raise error("Incompatible plan options", "A plan can destroy or only refresh, not both.")
+        options = PlanOptions(
+            mode="destroy" if destroy else "refresh-only" if refresh_only else "normal",
+            refresh=refresh,
+            targets=tuple(map(parse_target, _addresses(targets))),
+            replace=tuple(map(parse_instance, _addresses(replace))),
+        )
+        return public_plan(asyncio.run(self._open(job).plan(options)).proposal, self._options.directory)
+
+    def _apply(self, job: Job, plan: Plan | None) -> None:
+        if plan is None:
+            self._plan_and_apply(job, "normal")
+        elif plan._directory != self._options.directory:
+            raise error("Plan is for another directory", f"It was made in {plan._directory}. Apply it there.")
+        else:
+            asyncio.run(self._open(job).apply(plan._proposal))
+
+    def _destroy(self, job: Job) -> None:
+        self._plan_and_apply(job, "destroy")
+
+    def _plan_and_apply(self, job: Job, mode: PlanMode) -> None:
+        async def approve(_: Planned) -> bool:
+            return True
+
+        asyncio.run(self._open(job).plan_and_apply(PlanOptions(mode=mode), approve))
+
+    def _outputs(self, job: Job) -> dict[str, Any]:
+        stored = self._open(job).read_state().outputs
+        values = {name: to_python(stored[name].value) for name in sorted(stored)}
+        return Outputs(values, {name for name, output in stored.items() if output.sensitive})
+
+
+def _addresses(given: Iterable[str]) -> Iterable[str]:
+    return [given] if isinstance(given, str) else given

@@ -1,0 +1,98 @@
+"""A plan as callers see it."""
+
+import os
+from pathlib import Path
+from typing import Any, final
+
+from msgspec import Struct
+
+from landform.api.boundary import boundary
+from landform.api.values import public_value
+from landform.engine import changes
+from landform.engine.changes import Action
+from landform.values.value import SENSITIVE, Value, mark
+from landform.workspace.plan_file import save_plan
+from landform.workspace.proposal import Proposal
+
+
+class Change(Struct, frozen=True, kw_only=True):
+    """`action` is "create", "update", "replace", "delete", "read", "forget", "import" or "move"."""
+
+    address: str
+    action: str
+    type: str
+    before: Any
+    after: Any
+    previous_address: str | None = None
+    deposed: str | None = None
+
+
+@final
+class Plan:
+    """What `Workspace.plan` gives and `Workspace.apply` takes."""
+
+    _proposal: Proposal
+    _directory: Path
+    _changes: list[Change]
+    _outputs: dict[str, Any]
+
+    def __init__(self) -> None:
+        raise TypeError("a plan comes from Workspace.plan()")
+
+    @property
+    def changes(self) -> list[Change]:
+        """The changes to resources, by address, without the no-ops."""
+        return list(self._changes)
+
+    @property
+    def outputs(self) -> dict[str, Any]:
+        """The root module's outputs as they will be."""
+        return dict(self._outputs)
+
+    @property
+    def has_changes(self) -> bool:
+        """Whether an apply would change any resource or output."""
+        return self._proposal.plan.has_changes
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a plan file for `landform apply FILE` and `landform show FILE`."""
+        with boundary():
+            save_plan(Path(path).absolute(), self._proposal)
+
+    def __repr__(self) -> str:
+        return f"<landform.Plan: {len(self._changes)} changes>"
+
+
+def public_plan(proposal: Proposal, directory: Path) -> Plan:
+    plan, made = object.__new__(Plan), proposal.plan
+    plan._proposal, plan._directory = proposal, directory
+    listed = made.drift if made.options.mode == "refresh-only" else made.changes
+    plan._changes = [_change(change, action) for change in listed if (action := _action(change))]
+    plan._outputs = {
+        name: public_value(_as_declared(change))
+        for name, change in made.outputs.items()
+        if change.action is not Action.DELETE
+    }
+    return plan
+
+
+def _as_declared(change: changes.OutputChange) -> Value:
+    return mark(change.after, frozenset({SENSITIVE})) if change.sensitive else change.after
+
+
+def _action(change: changes.Change) -> str:
+    if change.action is Action.NO_OP:
+        return "import" if change.importing else "move" if change.previous_address else ""
+    return "replace" if change.action.is_replace else change.action.value
+
+
+def _change(change: changes.Change, action: str) -> Change:
+    return Change(
+        address=str(change.address),
+        action=action,
+        type=change.address.resource.type,
+        before=public_value(change.before),
+        after=public_value(change.after),
+        previous_address=str(change.previous_address) if change.previous_address else None,
+        deposed=change.deposed,
+    )

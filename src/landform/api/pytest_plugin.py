@@ -1,0 +1,57 @@
+"""The `landform_apply` fixture. pytest loads this for every project, so the engine is imported only on use."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pytest
+
+if TYPE_CHECKING:
+    from landform.api.workspace import Workspace
+
+
+@pytest.fixture
+def landform_apply(request: pytest.FixtureRequest) -> "Iterator[Callable[..., Workspace]]":
+    """Apply a copy of a module with a state of its own, and destroy it when the test ends, however it ends."""
+    from landform.api.errors import failure
+    from landform.api.scratch import copy_module
+    from landform.api.workspace import Workspace
+
+    def apply(
+        module: str | os.PathLike[str],
+        variables: Mapping[str, object] | None = None,
+        *,
+        env: Mapping[str, str] | None = None,
+    ) -> Workspace:
+        source = (request.config.rootpath / module).resolve()
+        if not source.is_dir():
+            raise failure("Unreadable module directory", f"{source} is not a directory.")
+        # Not under tmp_path, which pytest prunes: if the destroy fails, the state has to stay.
+        scratch = Path(tempfile.mkdtemp(prefix="landform-"))
+        try:
+            directory = copy_module(source, scratch)
+            workspace = Workspace(directory, variables, name="default", env={**(env or {}), "TF_DATA_DIR": ""})
+            workspace.init()
+            plan = workspace.plan()
+        except BaseException:
+            shutil.rmtree(scratch)
+            raise
+        cleanup.callback(_destroy, workspace, directory, scratch)
+        workspace.apply(plan)
+        return workspace
+
+    with ExitStack() as cleanup:
+        yield apply
+
+
+def _destroy(workspace: "Workspace", directory: Path, scratch: Path) -> None:
+    try:
+        workspace.destroy()
+    except BaseException as problem:
+        problem.add_note(f"Objects may be left. Their configuration and state are kept in {directory}")
+        raise
+    shutil.rmtree(scratch)

@@ -1,0 +1,45 @@
+"""The library's arguments as the workspace's options."""
+
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import TypeAlias
+
+from landform.api.values import Sensitive, variable_values
+from landform.diagnostics import error
+from landform.workspace.options import Options
+
+StrPath: TypeAlias = str | os.PathLike[str]
+
+
+def options_for(
+    directory: StrPath,
+    variables: Mapping[str, object] | None,
+    var_files: Iterable[StrPath] = (),
+    *,
+    name: str | None = None,
+    backend_config: Mapping[str, object] | None = None,
+    env: Mapping[str, str] | None = None,
+    parallelism: int = 10,
+    lock_timeout: float = 0.0,
+) -> Options:
+    """The directory and the environment are fixed now, whatever the process does later."""
+    if parallelism < 1 or not lock_timeout >= 0:
+        raise error("Invalid option value", "parallelism must be 1 or more, and lock_timeout 0 or more.")
+    files = [var_files] if isinstance(var_files, str | os.PathLike) else var_files
+    settings = (backend_config or {}).items()
+    return Options(
+        directory=Path(directory).resolve(),
+        environ={**os.environ, **(env or {})},
+        name=name,
+        variable_sources=tuple(("file", os.fspath(file)) for file in files),
+        variables=variable_values(variables),
+        backend_settings={key: _setting(value) for key, value in settings},
+        parallelism=parallelism,
+        lock_timeout=lock_timeout,
+    )
+
+
+def _setting(value: object) -> object:
+    value = value.reveal() if isinstance(value, Sensitive) else value
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
