@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from landform.addresses import InstanceAddress, ObjectKey, Target, module_path
+from landform.addresses import InstanceAddress, ModuleAddress, ObjectKey, Target, module_path
 from landform.engine.changes import PlanOptions
 from landform.engine.graph.model import Graph
 from landform.engine.graph.nodes import Node, OutputNode, ProviderNode, ResourceNode
@@ -64,21 +64,34 @@ class Selection:
         """The objects of a destroy plan: a target takes its dependents along, an exclusion spares what it needs."""
         if not self.is_partial:
             return list(state.objects)
-        needs: dict[str, set[str]] = {}
-        for key, stored in state.objects.items():
-            found = needs.setdefault(str(key.address.config), set())
-            found.update(stored.dependencies)
-            if (node := self._graph.resources.get(key.address.config)) is not None:
-                found.update(self._graph.dependencies(node))
         chosen = {key for key in state.objects if self.names(key.address) == bool(self._targets)}
-        reached, frontier = set[str](), {str(key.address.config) for key in chosen}
-        while frontier:
-            if self._targets:
-                frontier = {name for name, found in needs.items() if not found.isdisjoint(frontier)} - reached
-            else:
-                frontier = {need for name in frontier for need in needs.get(name, ())} - reached
-            reached |= frontier
-        return [k for k in state.objects if (k in chosen or str(k.address.config) in reached) == bool(self._targets)]
+        reached = _linked(state, chosen, to_dependents=bool(self._targets))
+        return [key for key in state.objects if (key in reached) == bool(self._targets)]
+
+
+def _linked(state: State, start: set[ObjectKey], *, to_dependents: bool) -> set[ObjectKey]:
+    """Some objects, with all that depend on them or all that they depend on, as the state has it."""
+    names = {key: str(key.address.config) for key in state.objects}
+    paths = {name: key.address.config.module for key, name in names.items()}
+
+    def link(name: str, key: ObjectKey) -> tuple[str, ModuleAddress | None]:
+        # Within one module, an object depends only on those of its own instance.
+        return name, key.address.module if paths.get(name) == key.address.config.module else None
+
+    needs = {key: [link(name, key) for name in stored.dependencies] for key, stored in state.objects.items()}
+    offers = {key: [(name, None), link(name, key)] for key, name in names.items()}
+    outward, inward = (offers, needs) if to_dependents else (needs, offers)
+    ends: dict[tuple[str, ModuleAddress | None], list[ObjectKey]] = {}
+    for key, links in inward.items():
+        for each in links:
+            ends.setdefault(each, []).append(key)
+    reached, waiting = set(start), list(start)
+    while waiting:
+        for each in outward[waiting.pop()]:
+            found = set(ends.pop(each, ())) - reached
+            reached |= found
+            waiting += found
+    return reached
 
 
 def _is_root_output(node: Node) -> bool:
