@@ -20,9 +20,10 @@ from landform.engine.graph.nodes import (
 )
 from landform.engine.graph.order import sort_or_cycle
 from landform.engine.graph.provider_links import ProviderLinker
-from landform.engine.graph.subjects import Subject, subject_of
+from landform.engine.graph.subjects import Subject, steps_into_resource, subject_of
 from landform.lang.references import body_provider_calls, body_references, provider_calls, references
 from landform.syntax.tree import Body, Call, Expression, Reference
+from landform.values.value import Attr
 
 _CYCLE_NODES_SHOWN = 30
 
@@ -140,6 +141,10 @@ class _Builder:
     def _link_repeated(self, node: CallNode | ResourceNode, block: ResourceBlock | ModuleCall) -> None:
         start, used = len(node.needs), len(node.resource_references)
         self._refer(node, node.tree, block.depends_on)
+        for _, reference in node.resource_references[used:]:
+            if any(isinstance(step, Attr) for step in steps_into_resource(reference)):
+                detail = "Name the whole resource or one of its instances, without an attribute."
+                self.errors.append(Diagnostic("Invalid depends_on reference", detail, reference.range))
         del node.resource_references[used:]  # depends_on uses no value
         caller = self._call_of(node.tree)
         node.depends_on = node.needs[start:] + (caller.depends_on if caller else [])

@@ -29,7 +29,10 @@ def _fires(expression: Expression, instance: Instance, changes: Mapping[Instance
     keys, path = values.expansion.keys, steps[1:]
     if path and isinstance(path[0], Index) and values.expansion.kind in ("count", "for_each"):
         key = path[0].key
-        if not isinstance(key, str | int) or key not in values.expansion:
+        # An instance that this plan deletes may still be named.
+        if not isinstance(key, str | int) or (
+            key not in values.expansion and InstanceAddress(instance.address.module, resource, key) not in changes
+        ):
             raise error(
                 "Invalid replace_triggered_by expression", f"{resource} has no such instance.", expression.range
             )
