@@ -123,7 +123,9 @@ def _shortest_digits(value: Any) -> tuple[str, int]:
     for count in range(surviving, surviving + 4):
         digits, point, _ = value.digits(10, count)
         candidate = gmpy2.mpfr(f"{digits}e{point - count}", wide.precision)
-        if wide.abs(wide.sub(candidate, value)) < tolerance:
+        distance = wide.abs(wide.sub(candidate, value))
+        # A tie rounds to the even neighbour, so 1e23 names the float just below it.
+        if distance < tolerance or (distance == tolerance and value.as_mantissa_exp()[0] % 2 == 0):
             break
     return digits.lstrip("-").rstrip("0"), point
 

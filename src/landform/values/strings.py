@@ -15,8 +15,9 @@ def graphemes(text: str) -> list[str]:
         return list(text)
     import regex
 
-    clusters: list[str] = regex.findall(r"\X", text)
-    return clusters
+    # The peers follow Unicode 15.0, in which a virama does not join the next consonant to its cluster.
+    runs = regex.split(r"(?<=[\p{M}\u200d])(?=\p{InCB=Consonant})", text)
+    return [cluster for run in runs for cluster in regex.findall(r"\X", run)]
 
 
 def stable_prefix(text: str) -> str:
