@@ -8,14 +8,16 @@ Operations meet in barriers, one for each resource, so edges grow with the state
 from enum import IntEnum
 from typing import Literal, NamedTuple, TypeAlias
 
-from landform.addresses import ModuleAddress
+from landform.addresses import InstanceAddress, Key, ModuleAddress
 from landform.diagnostics import error
 from landform.engine.changes import Action, Change, Plan
 from landform.engine.evaluation.checks import conditions_of
 from landform.engine.graph.nodes import Node, OutputNode, ResourceNode
 from landform.engine.graph.order import sort_or_cycle, with_needs
+from landform.engine.graph.subjects import steps_into_resource
 from landform.engine.plan.selection import Selection
 from landform.engine.run import Run
+from landform.values.value import Index
 
 Phase: TypeAlias = Literal["write", "early", "late"]
 
@@ -108,7 +110,7 @@ class _Ordering:
 
     def _add_operations(self, changes: list[Change]) -> None:
         graph, objects = self.run.graph, self.plan.prior_state.objects
-        writes: dict[object, Step] = {}
+        writes: dict[InstanceAddress, Step] = {}
         for change in filter(_writes, changes):
             node = graph.resources[change.address.config]
             step = writes[change.address] = self._step(Operation(change, False), self.opened[node])
@@ -116,6 +118,7 @@ class _Ordering:
             if self.has_deletes:
                 stored = objects.get(change.key)
                 self._join(step, change, "write", stored.dependencies if stored else graph.dependencies(node))
+        self._order_siblings(writes)
         for change in filter(_deletes, changes):
             stored, write = objects[change.key], writes.get(change.address)
             step = self._step(Operation(change, True), self.done[self._provider_node(change)])
@@ -130,6 +133,15 @@ class _Ordering:
                 step.needs.append(write)
                 if change.deposed is not None:
                     self.deposed_waits.add((step, write))
+
+    def _order_siblings(self, writes: dict[InstanceAddress, Step]) -> None:
+        """An instance that its resource's provisioners name, as in `node[0].ip`, is written before the others."""
+        leaders = {config: keys for config, node in self.run.graph.resources.items() if (keys := _own_keys(node))}
+        for address, step in writes.items() if leaders else ():
+            keys = leaders.get(address.config, [])
+            for key in keys[: keys.index(address.key)] if address.key in keys else keys:
+                if (leader := writes.get(address._replace(key=key))) is not None:
+                    step.needs.append(leader)
 
     def _join(self, step: Step, change: Change, phase: Phase, dependencies: tuple[str, ...]) -> None:
         key = (change.address[:2], phase, change.action.is_replace, dependencies)
@@ -227,6 +239,13 @@ def _willingness(waiting: _Group, awaited: _Group, *, is_dependent: bool) -> _Yi
     if waiting.phase == "write":
         return _Yield.WRITE_AFTER_DEPENDENT
     return _Yield.LATE_AFTER_DEPENDENT if awaited.phase == "write" else _Yield.MUTUAL
+
+
+def _own_keys(node: ResourceNode) -> list[Key]:
+    """The keys by which a resource refers to its own instances."""
+    own = [steps_into_resource(reference) for target, reference in node.resource_references if target is node]
+    keys = [steps[0].key for steps in own if steps and isinstance(steps[0], Index)]
+    return list(dict.fromkeys(key for key in keys if isinstance(key, str | int)))
 
 
 def _writes(change: Change) -> bool:
