@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Mapping
 from contextlib import asynccontextmanager, contextmanager
 
 from landform.addresses import ObjectKey, ProviderAddress
-from landform.diagnostics import Diagnostic, Error, Range, raise_errors
+from landform.diagnostics import Diagnostic, Error, Range, error, raise_errors
 from landform.engine.context import Context
 from landform.engine.ephemerals import OpenEphemerals
 from landform.engine.evaluation.evaluator import Evaluator, Instance, Repetition
@@ -21,8 +21,9 @@ from landform.engine.schedule import Limiter, Pending, run_steps
 from landform.lang.decode import decode_body
 from landform.lang.functions.table import FunctionTable
 from landform.schema.model import ResourceSchema
+from landform.schema.proposed import planned_data
 from landform.values.marks import unmark_deep
-from landform.values.value import EPHEMERAL, Object, Unknown, Value, is_wholly_known, mark
+from landform.values.value import EPHEMERAL, NULL, Object, Value, is_wholly_known, mark
 
 INTERRUPTED = "interrupted"  # a diagnostic code
 
@@ -61,6 +62,17 @@ class Run:
             if instance.address.key is None and not instance.address.module:
                 raise
             raise Error(each.located(None, str(instance.address)) for each in failure.diagnostics) from None
+
+    def meta(self, node: ResourceNode | None) -> Value:
+        """The `provider_meta` of a resource's module. It holds only constants, so it needs no module instance."""
+        body = None if node is None else node.tree.module.provider_meta.get(node.block.provider.local.name)
+        if node is None or body is None:
+            return NULL
+        provider = node.provider.node.address.provider
+        block = self.pool.schema(provider).provider_meta
+        if block is None:
+            raise error("Unsupported provider_meta", f"{provider} takes no provider_meta block.", body.range)
+        return unmark_deep(decode_body(body, block, self.evaluator.root))[0]
 
     def report(self, diagnostics: list[Diagnostic], subject: object, node: ResourceNode | None) -> None:
         """Pass on a provider's warnings about an object and raise its errors."""
@@ -108,20 +120,21 @@ class Run:
             errors = [*errors, Diagnostic("Interrupted", detail, code=INTERRUPTED)]
         raise_errors(list(dict.fromkeys(errors)))
 
-    async def open_ephemeral(self, instance: Instance) -> None:
+    async def open_ephemeral(self, instance: Instance, *, defer: bool = False) -> None:
+        """One that is deferred, or whose arguments are not known, is opened at apply."""
         node, schema = instance.node, self.schema_of(instance.node)
         self.evaluator.preconditions(instance)
         marked = self.config_of(instance, schema)
         config = unmark_deep(marked)[0]
-        value: Value = Unknown(schema.block.type)
-        if is_wholly_known(config):
+        result = planned_data(schema.block, config)
+        if is_wholly_known(config) and not defer:
             client = await self.pool.client(self.pool.address_for(instance))
             self.report(await client.validate("ephemeral", node.block.address.type, config), instance.address, node)
             with self.activity(ObjectKey(instance.address), "open"):
                 reply = await self.ephemerals.open(client, instance.address, config)
                 self.report(reply.diagnostics, instance.address, node)
-            value = self.ephemerals.marked(schema.block, reply.value, marked)
-        value = mark(value, frozenset({EPHEMERAL}))
+            result = reply.value
+        value = mark(self.ephemerals.marked(schema.block, result, marked), frozenset({EPHEMERAL}))
         instance.publish(value)
         self.evaluator.postconditions(instance, value)
 

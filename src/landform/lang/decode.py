@@ -63,7 +63,8 @@ class _Decoder:
             try:
                 blocks = self._generate(written, bindings)
                 values = [
-                    self.decode(one.written.body, nested.block, one.bindings, marks | one.marks) for one in blocks
+                    mark(self.decode(one.written.body, nested.block, one.bindings, marks | one.marks), one.marks)
+                    for one in blocks
                 ]
                 if blocks:
                     entries[name] = _combine(name, nested, block.type.attributes[name], blocks, values)

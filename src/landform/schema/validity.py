@@ -3,7 +3,7 @@
 Problems name paths and never quote values. Keys inside a sensitive attribute count as values.
 """
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import TypeAlias
 
 from landform.schema.model import Attribute, Block, Nested
@@ -33,22 +33,29 @@ from landform.values.value import (
 )
 
 _Problems: TypeAlias = Iterator[tuple[Path, str]]
+_SENSITIVE_PROBLEM = "has an inconsistent value, which is sensitive"
 
 
-def plan_problems(block: Block, prior: Value, config: Value, planned: Value) -> list[str]:
-    return _describe(_planned_object(block, prior, config, planned, ()))
+def plan_problems(block: Block, prior: Value, config: Value, planned: Value, secrets: Sequence[Path] = ()) -> list[str]:
+    return _describe(_planned_object(block, prior, config, planned, ()), secrets)
 
 
-def compatibility_problems(block: Block, planned: Value, actual: Value) -> list[str]:
-    return _describe(_final_object(block, planned, actual, ()))
+def compatibility_problems(block: Block, planned: Value, actual: Value, secrets: Sequence[Path] = ()) -> list[str]:
+    return _describe(_final_object(block, planned, actual, ()), secrets)
 
 
 def value_problems(planned: Value, actual: Value) -> list[str]:
     return _describe(_final_value(planned, actual, ()))
 
 
-def _describe(problems: _Problems) -> list[str]:
-    return [f"{format_path(path) or 'the whole value'}: {text}" for path, text in problems]
+def _describe(problems: _Problems, secrets: Sequence[Path] = ()) -> list[str]:
+    """`secrets` is where the configuration made a value sensitive. Paths are cut short there."""
+    lines = []
+    for path, text in problems:
+        if covering := [secret for secret in secrets if path[: len(secret)] == secret]:
+            path, text = min(covering, key=len), _SENSITIVE_PROBLEM
+        lines.append(f"{format_path(path) or 'the whole value'}: {text}")
+    return list(dict.fromkeys(lines))
 
 
 def _at(path: Path, key: Key) -> Path:
@@ -151,7 +158,7 @@ def _discreet(attribute: Attribute, problems: _Problems, path: Path) -> _Problem
     if not _holds_secret(attribute):
         yield from problems
     elif any(problems):
-        yield path, "has an inconsistent value, which is sensitive"
+        yield path, _SENSITIVE_PROBLEM
 
 
 def _holds_secret(attribute: Attribute) -> bool:

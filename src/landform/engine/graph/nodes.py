@@ -76,6 +76,7 @@ class ModuleNode(Node):
 
     def __init__(self, tree: ModuleTree, call: ModuleCall) -> None:
         super().__init__(tree, f"module.{call.name}", call.range)
+        self.path = (*tree.path, call.name)  # of the child
 
 
 class ProviderNode(Node):

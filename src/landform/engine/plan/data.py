@@ -1,10 +1,10 @@
 """Reading data sources, now or at apply."""
 
-from landform.addresses import ModuleAddress, ObjectKey
+from landform.addresses import ModuleAddress, ModulePath, ObjectKey
 from landform.diagnostics import Error
 from landform.engine.evaluation.evaluator import Instance
 from landform.engine.graph.model import Graph
-from landform.engine.graph.nodes import CheckNode, ResourceNode
+from landform.engine.graph.nodes import CheckNode, ModuleNode, ResourceNode
 from landform.engine.objects import LiveObject, live_object
 from landform.engine.plan.diff import persistent_config
 from landform.engine.plan.replies import require_storable
@@ -55,7 +55,7 @@ class DataRead:
         await self.validate()
         client = await run.pool.client(self.provider)
         with run.activity(ObjectKey(instance.address), "read") as activity:
-            reply = await client.read_data(instance.address.resource.type, self._config, run.pool.meta(instance))
+            reply = await client.read_data(instance.address.resource.type, self._config, run.meta(instance.node))
             run.report(reply.diagnostics, instance.address, instance.node)
             require_storable(block, reply.value, "read", instance.address)
             live = live_object(block, reply.value, self._secrets)
@@ -81,12 +81,19 @@ class PendingChanges:
         self._graph = graph
         self._changed: dict[ResourceNode, set[ModuleAddress]] = {}
         self._awaited: dict[ResourceNode, list[ResourceNode]] = {}
+        self._shrinking: set[ModulePath] = set()
 
     def note(self, node: ResourceNode, module: ModuleAddress) -> None:
         self._changed.setdefault(node, set()).add(module)
 
+    def note_orphan(self, module: ModulePath) -> None:
+        """A resource whose block is gone has no node, but is still a change to every module around it."""
+        self._shrinking.update(module[:depth] for depth in range(1, len(module) + 1))
+
     def blocks(self, instance: Instance) -> bool:
         node = instance.node
+        if any(isinstance(need, ModuleNode) and need.path in self._shrinking for need in node.depends_on):
+            return True
         if not self._changed:
             return False
         if node not in self._awaited:
@@ -101,5 +108,9 @@ class PendingChanges:
             return set(self._graph.upstream(node))
         found = {target for target, _ in node.resource_references}
         for need in node.depends_on:
-            found.update([need] if isinstance(need, ResourceNode) else self._graph.upstream(need))
+            if isinstance(need, ResourceNode):
+                found.add(need)
+            # What an enclosing module depends on counts with all that is upstream of it.
+            if not isinstance(need, ResourceNode) or need.tree is not node.tree:
+                found.update(self._graph.upstream(need))
         return found

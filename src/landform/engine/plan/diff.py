@@ -61,7 +61,7 @@ class Differ:
         self._instance = instance
         self._block = schema.block
         self._client = client
-        self.meta = run.pool.meta(instance)
+        self.meta = run.meta(instance.node)
         marked = run.config_of(instance, schema)
         self._secrets = persistent_config(instance, schema.block, marked)
         self._config = unmark_deep(marked)[0]
@@ -99,7 +99,7 @@ class Differ:
         if isinstance(reply.value, Null):
             problems.append("It planned no object, though one is configured")
         elif not reply.legacy_type_system:
-            problems += plan_problems(block, prior, config, reply.value)
+            problems += plan_problems(block, prior, config, reply.value, self._secrets)
         if problems:
             raise provider_fault("Provider produced invalid plan", problems, address, self._instance.node.range)
         return reply

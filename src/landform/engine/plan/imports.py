@@ -1,21 +1,26 @@
 """Adopting objects that already exist, for `import` blocks and the import command."""
 
+from contextlib import suppress
+
 from landform.addresses import InstanceAddress, Key, ObjectKey
 from landform.diagnostics import Diagnostic, Error, Range, error
 from landform.engine.changes import Importing
 from landform.engine.evaluation.evaluator import Instance
 from landform.engine.evaluation.expansion import Bindings, import_bindings, unknown_expansion
 from landform.engine.graph.nodes import ImportNode
-from landform.engine.objects import LiveObject, live_object
+from landform.engine.objects import LiveObject, live_object, split_secrets
 from landform.engine.plan.refresh import Refresher
 from landform.engine.plan.replies import require_storable
 from landform.engine.run import Run
+from landform.lang.decode import decode_loose
 from landform.lang.evaluate import evaluate
 from landform.providers.interface import ProviderClient
 from landform.syntax.tree import Expression
 from landform.values.convert import ConversionError, convert
 from landform.values.types import STRING, ObjectType, Type
-from landform.values.value import Null, Value, contains_marks, is_wholly_known
+from landform.values.value import Null, Path, Value, contains_marks, is_wholly_known
+
+NOT_FOUND = "Cannot import non-existent remote object"
 
 
 def requested_imports(run: Run, node: ImportNode) -> list[tuple[InstanceAddress, Importing]]:
@@ -81,12 +86,23 @@ async def import_instance(run: Run, instance: Instance, client: ProviderClient, 
             detail = f"The provider found {len(replies)} objects, where one {type_name} was wanted."
             raise _failure("Import returned an unexpected result", detail, node.range, key)
         require_storable(schema.block, replies[0].value, "import", key)
-    found = live_object(schema.block, replies[0].value, (), replies[0].private, replies[0].identity)
-    live = await Refresher(run, key, node, schema, client).read(found, run.pool.meta(instance))
+    secrets = _secrets(run, instance)
+    found = live_object(schema.block, replies[0].value, secrets, replies[0].private, replies[0].identity)
+    live = await Refresher(run, key, node, schema, client).read(found, run.meta(node))
     if live is None:
         detail = "The provider finds no such object. Check the id, and the provider's account and region."
-        raise _failure("Cannot import non-existent remote object", detail, node.range, key)
-    return live
+        raise _failure(NOT_FOUND, detail, node.range, key)
+    # The read may have filled in sensitive parts that the import left out.
+    return live_object(schema.block, live.value, secrets, live.private, live.identity)
+
+
+def _secrets(run: Run, instance: Instance) -> tuple[Path, ...]:
+    """Where the configuration is sensitive. The import command also takes a block that is not complete yet."""
+    with suppress(Error):
+        return split_secrets(run.config_of(instance, run.schema_of(instance.node)))[1]
+    with suppress(Error):
+        return split_secrets(decode_loose(instance.node.block.body, instance.scope, instance.bindings()))[1]
+    return ()
 
 
 def _failure(summary: str, detail: str, range: Range | None, key: ObjectKey) -> Error:

@@ -125,6 +125,9 @@ class _Planner:
             for key in keys
             if self.selection.names(key.address)
         ]
+        for key in orphans if self.options.mode == "normal" else ():
+            if key.address.resource.mode == "managed":
+                self.draft.pending.note_orphan(key.address.config.module)
         nodes = self.selection.nodes()
         keyed = [n for n in nodes if isinstance(n, ResourceNode) and n.provider.key is not None]
         strays = [key for node in keyed for key in self.stored.get(node.address, ())]

@@ -9,7 +9,7 @@ from landform.engine.objects import LiveObject, load
 from landform.engine.plan.draft import Draft
 from landform.engine.plan.replies import provider_fault
 from landform.schema.model import ResourceSchema
-from landform.values.value import NULL, Null
+from landform.values.value import Null
 
 
 def refuse_protected(node: ResourceNode | None, address: InstanceAddress) -> None:
@@ -55,7 +55,7 @@ class RemovalPlanner:
             return
         provider = run.provider_of_stored(key, stored.provider)[1]
         schema = run.pool.resource_schema(provider.provider, address.resource)
-        live = await draft.refresh(key, node, provider, schema, NULL) if refresh else load(stored, schema)
+        live = await draft.refresh(key, node, provider, schema, run.meta(node)) if refresh else load(stored, schema)
         if live is None or draft.options.mode == "refresh-only":
             return
         if node is not None and key.deposed is None and draft.options.mode == "destroy":
@@ -85,7 +85,8 @@ class RemovalPlanner:
         if not pool.schema(provider.provider).plan_destroy:
             return live.private
         client, type_name = await pool.client(provider), key.address.resource.type
-        reply = await client.plan(type_name, live.value, nothing, nothing, live.private, live.identity, NULL)
+        meta = self._run.meta(node)
+        reply = await client.plan(type_name, live.value, nothing, nothing, live.private, live.identity, meta)
         self._run.report(reply.diagnostics, key, node)
         if not isinstance(reply.value, Null):
             raise provider_fault("Provider produced invalid plan", ["It planned an object for a delete"], key)
