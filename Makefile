@@ -7,7 +7,7 @@ WORKERS ?= 2
 # Without cached bytecode each of the thousands of commands that tests run would compile the package again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: soak bench demo demo-aws test lint format venv tools
+.PHONY: soak bench demo demo-aws test test-zone lint format venv tools
 
 test: tools
 	$(BIN)/pytest -n $(WORKERS) --dist worksteal $(ARGS)
@@ -17,6 +17,10 @@ soak: export LANDFORM_KILLS ?= 200
 soak: export LANDFORM_FUZZ_EXAMPLES ?= 3000
 soak: tools
 	$(BIN)/pytest -n $(WORKERS) --dist worksteal -rP tests/lifecycle tests/syntax/test_fuzz.py tests/state/test_fuzz.py
+
+# The example landing zone, all five projects, against a fake of Google. It waits for several minutes.
+test-zone: tools
+	LANDFORM_TEST_ZONE=full $(BIN)/pytest tests/zones/test_lifecycle.py
 
 demo: venv
 	$(BIN)/python -m scripts.demo hello
