@@ -7,7 +7,7 @@ WORKERS ?= 2
 # Without cached bytecode each of the thousands of commands that tests run would compile the package again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: soak bench demo demo-aws test test-zone lint format venv tools
+.PHONY: soak bench demo demo-aws test test-zone zone-shell lint format venv tools
 
 test: tools
 	$(BIN)/pytest -n $(WORKERS) --dist worksteal $(ARGS)
@@ -21,6 +21,9 @@ soak: tools
 # The example landing zone, all five projects, against a fake of Google. It waits for several minutes.
 test-zone: tools
 	LANDFORM_TEST_ZONE=full $(BIN)/pytest tests/zones/test_lifecycle.py
+
+zone-shell: tools
+	PATH="$(BIN):$$PATH" $(BIN)/python -m tests.support.fake_google
 
 demo: venv
 	$(BIN)/python -m scripts.demo hello

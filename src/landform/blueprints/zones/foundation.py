@@ -7,7 +7,8 @@ from landform.blueprints.zones.stack import Stack, stack_name
 from landform.blueprints.zones.storage import add_bucket
 
 PROJECT = "google_project.project"
-IDENTITY = "data.google_client_openid_userinfo.deployer"
+_IDENTITY = "data.google_client_openid_userinfo.deployer"
+_WHO = "Google did not say who is deploying, and so whose owner role to remove. Give it with -var deployer=EMAIL."
 
 
 def build_project(stack: Stack, zone: Zone) -> None:
@@ -53,11 +54,15 @@ def _deployer(stack: Stack) -> None:
     stack.take("deployer", "var.deployer")
     stack.section("variable", "deployer")["default"] = ""
     stack.section("data", "google_client_openid_userinfo")["deployer"] = {
-        "count": expression('var.deployer == "" ? 1 : 0')
+        "count": expression('var.deployer == "" ? 1 : 0'),
+        # When the question fails, the provider gives an empty answer.
+        "lifecycle": {
+            "postcondition": {"condition": expression('coalesce(self.email, "?") != "?"'), "error_message": _WHO}
+        },
     }
-    stack.claim(IDENTITY, place)
+    stack.claim(_IDENTITY, place)
     stack.section("resource", "terraform_data")["deployer"] = {
-        "input": expression(f"coalesce(var.deployer, one({IDENTITY}[*].email))"),
+        "input": expression(f"coalesce(var.deployer, one({_IDENTITY}[*].email))"),
         "depends_on": [PROJECT],
         "lifecycle": {"ignore_changes": ["input"]},
     }

@@ -206,8 +206,8 @@ class Zone(Record, kw_only=True):
     imports: list[Import] = field(default_factory=list)
 
     def base_projects(self) -> list[Project]:
-        chosen = (self.devops and self.devops.project, self.audit_logs_project, self.forseti and self.forseti.project)
-        return [project for project in chosen if project is not None]
+        devops, scanner = (each.project if each else None for each in (self.devops, self.forseti))
+        return [project for project in (devops, self.audit_logs_project, scanner) if project is not None]
 
     def all_projects(self) -> list[Project]:
         return [*self.base_projects(), *self.projects]

@@ -119,7 +119,7 @@ class Stack(Struct):
         return next((self.origins[each] for each in (*named, address) if each in self.origins), None)
 
     def text(self) -> str:
-        document = {"terraform": {}, "provider": {}} | self.document
+        document: dict[str, Any] = {"terraform": {}, "provider": {}} | self.document
         required = {name: {"source": f"hashicorp/{name}", "version": PROVIDER_VERSIONS} for name in self.providers}
         backend = {"gcs": {"bucket": self.project.devops.state_storage_bucket.name, "prefix": self.phase}}
         settings = document["terraform"]

@@ -1,0 +1,66 @@
+"""A stack's `adopt` and `keep`: objects to take over if they exist, and those that a destroy spares."""
+
+import re
+from collections.abc import Iterable
+
+from msgspec import structs
+
+from landform.addresses import Target
+from landform.config import arguments
+from landform.diagnostics import Diagnostic, Error, error
+from landform.engine.changes import Adoption
+from landform.syntax.address import parse_instance, parse_target
+from landform.syntax.tree import Expression
+from landform.values.native import to_python
+
+
+def read_adopt(expression: Expression | None) -> tuple[Adoption, ...]:
+    if expression is None:
+        return ()
+    given = to_python(arguments.constant(expression))
+    try:
+        if not isinstance(given, dict):
+            raise _invalid_adopt()
+        return tuple(_adoption(address, value) for address, value in given.items())
+    except Error as failure:
+        raise Error(structs.replace(each, range=expression.range) for each in failure.diagnostics) from None
+
+
+def _adoption(address: str, value: object) -> Adoption:
+    match value:
+        case str(id_) if id_:
+            return Adoption(str(parse_instance(address)), id_)
+        case {"id": str(id_), "missing": str(missing), **others} if id_ and missing and not others:
+            return Adoption(str(parse_instance(address)), id_, missing)
+    raise _invalid_adopt()
+
+
+def _invalid_adopt() -> Error:
+    return error("Invalid adopt", 'Map each resource address to "ID", or to { id = "ID", missing = "ERROR TEXT" }.')
+
+
+def read_keep(expression: Expression | None) -> bool | tuple[Target, ...]:
+    if expression is None:
+        return False
+    given = to_python(arguments.constant(expression))
+    if isinstance(given, bool):
+        return given
+    try:
+        if not isinstance(given, list) or not all(isinstance(each, str) for each in given):
+            raise error("Invalid keep", "Give true, or a list of resource addresses in quotes.")
+        return tuple(map(parse_target, given))
+    except Error as failure:
+        raise Error(structs.replace(each, range=expression.range) for each in failure.diagnostics) from None
+
+
+def explain_conflict(problem: Diagnostic, adoptions: Iterable[Adoption]) -> Diagnostic:
+    """An object that could not be seen, and then could not be created, is there but hidden from this identity."""
+    id_ = next((each.id for each in adoptions if each.address == problem.address), None)
+    if id_ is None or not re.search(r"\b(Error|StatusCode:) 409\b", f"{problem.summary} {problem.detail}"):
+        return problem
+    detail = (
+        f"{id_} could not be adopted, and creating it was refused because the name is in use. "
+        "Choose another name, or get access to it. A deleted object may keep its name for good."
+        f"\n\nThe provider said: {problem.summary} {problem.detail}"
+    )
+    return structs.replace(problem, summary=f'"{id_}" is taken, or not yours', detail=detail.strip())

@@ -1,0 +1,1 @@
+"""Running a landing zone straight from its YAML."""
