@@ -118,6 +118,9 @@ class ProviderPool:
         if address not in self._configs:
             raise missing_provider(address)
         node, config = self._configs[address]
+        if self._context.require_known_providers and not is_wholly_known(config):
+            detail = f"{address} is configured from values that are not known until apply."
+            raise error("Provider configuration is not known yet", detail, node.range, code=UNKNOWN_PROVIDER_CONFIG)
         body = node.block.body if node.block else None
         if body is None:
             self._require_arguments(node, config)

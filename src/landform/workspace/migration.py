@@ -51,7 +51,7 @@ async def migrate(
             await new.push(old.state, force=True)
         report(f'Copied the state of workspace "{name}".')
     for name in moves if retire else ():
-        _retire(source.store(name))
+        retire_local(source.store(name))
 
 
 def _describe(name: str, source: Backend, destination: Backend) -> str:
@@ -72,7 +72,7 @@ def _is_empty(state: State) -> bool:
     return not state.objects and not state.outputs
 
 
-def _retire(store: Store) -> None:
+def retire_local(store: Store) -> None:
     store.lock(new_lock_info("migration source state", store.location))
     try:
         store.write(b"")  # which keeps what was there as the backup

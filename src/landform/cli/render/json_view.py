@@ -1,6 +1,7 @@
 """The machine-readable `-json` stream: one object a line."""
 
 from collections.abc import Iterable, Mapping
+from copy import copy
 from datetime import UTC, datetime
 from typing import TextIO
 
@@ -47,8 +48,15 @@ class JsonView:
         self._progress = Progress()
         self._snippets = Snippets()
         self._already_said: set[Diagnostic] = set()
+        self._labels: dict[str, str] = {}
         level = compatibility_level()
-        self._emit("version", f"Landform {VERSION}", landform=VERSION, terraform=level, tofu=level, ui=UI_VERSION)
+        self.emit("version", f"Landform {VERSION}", landform=VERSION, terraform=level, tofu=level, ui=UI_VERSION)
+
+    def labelled(self, **labels: str) -> "JsonView":
+        """A view onto the same stream, whose lines all have these fields too."""
+        view = copy(self)
+        view._labels, view._progress, view._already_said = labels, Progress(), set()
+        return view
 
     def event(self, event: Event) -> None:
         self._progress.record(event)
@@ -70,10 +78,10 @@ class JsonView:
         for change in plan.drift:
             if change.action is not Action.NO_OP or plan.options.mode == "refresh-only":
                 fields = _change(change)
-                self._emit("resource_drift", f"{change.address}: Drift detected ({fields['action']})", change=fields)
+                self.emit("resource_drift", f"{change.address}: Drift detected ({fields['action']})", change=fields)
         for change in visible_changes(plan):
             fields = _change(change)
-            self._emit("planned_change", f"{change.address}: Plan to {fields['action']}", change=fields)
+            self.emit("planned_change", f"{change.address}: Plan to {fields['action']}", change=fields)
         counts = tally(plan)
         self._summary(f"Plan: {counts.planned()}", counts, "plan")
         outputs = {
@@ -81,7 +89,7 @@ class JsonView:
             for name, output in sorted(plan.outputs.items())
         }
         if outputs:
-            self._emit("outputs", f"Outputs: {len(outputs)}", outputs=outputs)
+            self.emit("outputs", f"Outputs: {len(outputs)}", outputs=outputs)
         self._out.flush()
 
     def applied(self, plan: Plan, schemas: Schemas) -> None:
@@ -94,31 +102,31 @@ class JsonView:
         for entry in entries.values():
             if entry["sensitive"]:
                 del entry["value"]
-        self._emit("outputs", f"Outputs: {len(entries)}", outputs=entries)
+        self.emit("outputs", f"Outputs: {len(entries)}", outputs=entries)
         self._out.flush()
 
     def message(self, text: str) -> None:
         if text.strip():
-            self._emit("log", text.strip())
+            self.emit("log", text.strip())
             self._out.flush()
 
     def close(self) -> None:
         self._out.close()
 
-    def _emit(self, type_: str, message: str, level: str = "info", **fields: object) -> None:
+    def emit(self, type_: str, message: str, level: str = "info", **fields: object) -> None:
         now = datetime.now(UTC).isoformat(timespec="microseconds").replace("+00:00", "Z")
         header = {"@level": level, "@message": message, "@module": "landform.ui", "@timestamp": now}
-        self._out.queue(dump_json({**header, **fields, "type": type_}).decode())
+        self._out.queue(dump_json({**header, **self._labels, **fields, "type": type_}).decode())
 
     def _hook(self, type_: str, address: InstanceAddress, text: str, **fields: object) -> None:
-        self._emit(type_, f"{address}: {text}", hook={"resource": _resource(address), **fields})
+        self.emit(type_, f"{address}: {text}", hook={"resource": _resource(address), **fields})
 
     def _diagnostic(self, diagnostic: Diagnostic) -> None:
         if diagnostic not in self._already_said:
             self._already_said.add(diagnostic)
             message = f"{diagnostic.severity.capitalize()}: {diagnostic.summary}"
             level = "error" if diagnostic.is_error else "warn"
-            self._emit("diagnostic", message, level, diagnostic=diagnostic_json(diagnostic, self._snippets))
+            self.emit("diagnostic", message, level, diagnostic=diagnostic_json(diagnostic, self._snippets))
 
     def _started(self, event: OperationStarted) -> None:
         address, operation = event.key.address, event.operation
@@ -157,7 +165,7 @@ class JsonView:
 
     def _summary(self, message: str, counts: Tally, operation: str) -> None:
         changes = {"import" if name == "imported" else name: count for name, count in counts._asdict().items()}
-        self._emit("change_summary", message, changes=changes | {"operation": operation})
+        self.emit("change_summary", message, changes=changes | {"operation": operation})
 
     def _tick(self) -> str:
         for event, seconds in self._progress.overdue():

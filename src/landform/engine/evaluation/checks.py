@@ -54,7 +54,7 @@ class CheckLog:
         problems: list[Diagnostic] = []
         for condition in conditions:
             try:
-                status, message = _outcome(condition, scope, bindings)
+                status, message = condition_outcome(condition, scope, bindings)
             except Error as failure:
                 status, message = "error", ""
                 problems += [diagnostic.located(None, address) for diagnostic in failure.diagnostics]
@@ -89,7 +89,7 @@ def _object(address: str, outcomes: list[tuple[str, str]], expected: int) -> Che
     return CheckedObject(address, _worst(statuses), tuple(text for status, text in outcomes if status == "fail"))
 
 
-def _outcome(condition: Condition, scope: Scope, bindings: Bindings | None) -> tuple[str, str]:
+def condition_outcome(condition: Condition, scope: Scope, bindings: Bindings | None) -> tuple[str, str]:
     holds, _ = unmark(_typed(condition.condition, BOOL, "Invalid condition result", scope, bindings))
     if holds is not False:
         return ("pass" if holds is True else "unknown"), ""

@@ -155,14 +155,16 @@ class Evaluator:
             given, range = _bounded(argument, scope.parent, scope.repetition), argument.range
         if given is None and self._repetition != "exact" and variable.default is None:
             given = UNKNOWN
-        value = _variable_value(variable, given, range)
-        if self._repetition == "abstract":
-            value = _variable_value(variable, UNKNOWN, range)
-        scope.variables[variable.name] = value
+        scope.variables[variable.name] = variable_value(variable, given, range)
+        problems = []
         if variable.validations:
             address = scope.name_of(node.label)
             problems = self.checks.test(node, address, variable.validations, "Invalid value for variable", scope)
-            raise_errors([problem for problem in problems if self._repetition != "abstract" or not problem.code])
+        if self._repetition == "abstract":
+            # Its own rules have seen what is known of it. The rest of the module must suit any value.
+            scope.variables[variable.name] = variable_value(variable, UNKNOWN, range)
+            problems = [problem for problem in problems if call is not None or not problem.code]
+        raise_errors(problems)
 
     def _output(self, node: OutputNode, scope: ModuleInstance) -> None:
         output = node.output
@@ -185,7 +187,7 @@ def _bounded(expression: Expression, scope: ModuleInstance, bindings: Bindings |
     return value
 
 
-def _variable_value(variable: Variable, given: Value | None, range: Range) -> Value:
+def variable_value(variable: Variable, given: Value | None, range: Range) -> Value:
     name, value = variable.name, variable.default
     if given is not None and (variable.nullable or not isinstance(unmark(given)[0], Null)):
         try:

@@ -1,0 +1,217 @@
+"""`rollout plan`, `apply`, `destroy`, `status` and `output`."""
+
+import asyncio
+import sys
+from collections.abc import Callable, Coroutine, Sequence
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+
+from msgspec import structs
+
+from landform.cli.arguments import Flag
+from landform.cli.command import Command
+from landform.cli.commands.plan import NO_REFRESH
+from landform.cli.flags import COMPACT_WARNINGS, INPUT, JSON, LOCKING, PARALLELISM, SHOW_SENSITIVE, VARIABLES
+from landform.cli.invocation import Invocation
+from landform.cli.render.human_view import HumanView
+from landform.cli.render.json_view import JsonView
+from landform.cli.render.outputs_text import render_outputs
+from landform.cli.render.rollout_json import RolloutJson
+from landform.cli.render.rollout_summary import removal_warnings, standing
+from landform.cli.render.rollout_text import RolloutText, table
+from landform.cli.render.terminal import inert_line
+from landform.diagnostics import error
+from landform.engine.context import Interrupt
+from landform.formats.outputs_json import outputs_json
+from landform.rollout.applying import Approve
+from landform.rollout.request import DEFAULT_JOBS, Operation, Request
+from landform.rollout.results import Observer, Outcome, StackResult
+from landform.rollout.run import run_rollout
+
+_READING = (
+    *VARIABLES,
+    Flag("only", 'Work on this stack alone, such as net or app["eu"]. May be repeated.', "STACK"),
+    Flag("projects", "In a landing zone, work on these projects alone.", "A,B"),
+    Flag("jobs", f"Work on at most this many stacks at once (default {DEFAULT_JOBS}).", "N"),
+    Flag("scheduler", "Run the stacks on the Dask cluster at this address.", "ADDRESS"),
+    Flag("reconfigure", "Accept that a stack's state is not where it was last applied."),
+    JSON,
+)
+_IMPORT_EXISTING = Flag("import-existing", "In a landing zone, adopt the resources that exist already.")
+_PLANNING = (*_READING, _IMPORT_EXISTING, NO_REFRESH, PARALLELISM, *LOCKING, INPUT, COMPACT_WARNINGS, SHOW_SENSITIVE)
+_APPLYING = (Flag("auto-approve", "Do not ask before making the changes."), *_PLANNING)
+_LACKING = ("out", "target", "exclude", "replace", "refresh-only", "state")  # these belong to a single state
+
+
+def rollout_file(call: Invocation) -> Path:
+    path = call.path / (call.arguments.words[0] if call.arguments.words else ".")
+    return path / "rollout.hcl" if path.is_dir() else path
+
+
+def request_for(call: Invocation, operation: Operation) -> Request:
+    arguments, options = call.arguments, call.options()
+    return Request(
+        operation=operation,
+        file=rollout_file(call),
+        environ=call.environ,
+        variable_sources=tuple(
+            (kind, str(call.path / text) if kind == "file" else text) for kind, text in options.variable_sources
+        ),
+        only=tuple(arguments.all("only")),
+        jobs=arguments.count("jobs", DEFAULT_JOBS),
+        scheduler=arguments.text("scheduler"),
+        plan_destroy=arguments.on("destroy"),
+        refresh=arguments.on("refresh"),
+        reconfigure=arguments.on("reconfigure"),
+        parallelism=options.parallelism,
+        lock=options.lock,
+        lock_timeout=options.lock_timeout,
+    )
+
+
+def _run(
+    call: Invocation, request: Request, observer: Observer, approve: Approve, say: Callable[[str], None]
+) -> Outcome:
+    interrupt = Interrupt()
+
+    def wind_down() -> None:
+        interrupt.request()
+        say("\nInterrupt received. Waiting for what is under way. A second interrupt exits at once.")
+
+    with call.signals.handled_by(wind_down):
+        return asyncio.run(_runner(call, request)(request, approve=approve, observer=observer, interrupt=interrupt))
+
+
+def _runner(call: Invocation, request: Request) -> Callable[..., Coroutine[None, None, Outcome]]:
+    projects = [name.strip() for given in call.arguments.all("projects") for name in given.split(",")]
+    import_existing = call.arguments.on("import-existing")
+    if request.file.suffix.lower() in (".yaml", ".yml"):
+        from landform.rollout.zones.run import run_zone
+
+        return partial(run_zone, projects=projects, import_existing=import_existing)
+    if projects or import_existing:
+        raise error("Not a landing zone", "-projects and -import-existing need the YAML file of a landing zone.")
+    return run_rollout
+
+
+def _view(call: Invocation, request: Request) -> RolloutText | RolloutJson:
+    if isinstance(call.view, JsonView):
+        return RolloutJson(call.view, destroying=request.destroying)
+    stack_view = partial(
+        HumanView,
+        color=call.color,
+        live=False,
+        compact_warnings=call.arguments.on("compact-warnings"),
+        show_sensitive=call.arguments.on("show-sensitive"),
+    )
+    live = sys.stdout.isatty() and call.environ.get("TERM") != "dumb" and not call.in_automation
+    return RolloutText(sys.stdout, sys.stderr, stack_view, color=call.color, live=live, destroying=request.destroying)
+
+
+def _plan(call: Invocation) -> int:
+    request = request_for(call, "plan")
+    with closing(_view(call, request)) as view:
+        outcome = _run(call, request, view, lambda *_: False, view.message)
+    if not outcome.succeeded:
+        return 1
+    return 2 if outcome.has_changes and call.arguments.on("detailed-exitcode") else 0
+
+
+def _apply(call: Invocation, operation: Operation) -> int:
+    request, approved = request_for(call, operation), call.arguments.on("auto-approve")
+    if call.streaming and not approved:
+        raise error("Auto-approve required", "With -json nothing can be asked, so give -auto-approve too.")
+
+    def approve(stacks: Sequence[StackResult], again: bool) -> bool:
+        if approved:
+            return True
+        if not call.may_ask:
+            raise error("Cannot ask for approval", "Questions are turned off. Use -auto-approve.")
+        view.asking = True
+        try:
+            view.message("")
+            return call.confirm(_question(stacks, again, request.destroying))
+        finally:
+            view.asking = False
+
+    with closing(_view(call, request)) as view:
+        outcome = _run(call, request, view, approve, view.message)
+        if outcome.cancelled:
+            view.message("Rollout cancelled.")
+        else:
+            view.ended(outcome)
+    return 0 if outcome.succeeded else 1
+
+
+def _question(stacks: Sequence[StackResult], again: bool, destroying: bool) -> str:
+    if again:
+        return f"Do you want to perform these actions in {inert_line(str(stacks[0].address))}?"
+    which = "1 stack" if len(stacks) == 1 else f"{len(stacks)} stacks"
+    if destroying:
+        return f"Do you really want to destroy all resources in {which}?\n  This cannot be undone."
+    deferred = any(stack.status == "deferred" for stack in stacks)
+    return f"Do you want to perform these actions in {which}?" + "\n  Deferred stacks will be asked about." * deferred
+
+
+def _read(call: Invocation) -> Outcome:
+    outcome = _run(call, request_for(call, "status"), Observer(), lambda *_: False, call.view.message)
+    about_stacks = [
+        structs.replace(each, address=f"stack.{stack.address}")
+        for stack in outcome.stacks
+        for each in stack.diagnostics
+    ]
+    call.view.diagnostics([*outcome.warnings, *removal_warnings(outcome), *about_stacks])
+    return outcome
+
+
+def _status(call: Invocation) -> int:
+    outcome = _read(call)
+    rows = [(str(s.address), standing(s), s.resources, s.source, s.place or s.reason) for s in outcome.stacks]
+    rows_removed = [(str(entry.address), "removed", None, entry.source, entry.state) for entry in outcome.removed]
+    names = ("stack", "status", "resources", "source", "state")
+    if call.arguments.on("json"):
+        stacks = [dict(zip(names, row, strict=True)) for row in (*rows, *rows_removed)]
+        call.print_json({"format_version": 1, "stacks": stacks}, indent=2)
+    else:
+        cells = [["-" if cell is None else str(cell) for cell in row] for row in (*rows, *rows_removed)]
+        print(table([[name.upper() for name in names], *cells]))
+    return 0 if outcome.succeeded else 1
+
+
+def _output(call: Invocation) -> int:
+    outcome = _read(call)
+    if call.arguments.on("json"):
+        call.print_json({str(stack.address): outputs_json(stack.outputs) for stack in outcome.stacks}, indent=2)
+    else:
+        show = partial(render_outputs, show_sensitive=call.arguments.on("show-sensitive"))
+        sections = [f"── {inert_line(str(s.address))}\n{show(s.outputs) or '(no outputs)'}" for s in outcome.stacks]
+        print("\n\n".join(sections))
+    return 0 if outcome.succeeded else 1
+
+
+PLAN = Command(
+    _plan,
+    "landform rollout plan -var cidr=10.1.0.0/16",
+    (
+        Flag("detailed-exitcode", "Exit with 2 if any stack has changes or is deferred, 0 if none."),
+        Flag("destroy", "Plan to destroy everything."),
+        *_PLANNING,
+    ),
+    "[FILE]",
+    _LACKING,
+    streams=True,
+)
+APPLY = Command(
+    partial(_apply, operation="apply"), "landform rollout apply -jobs=8", _APPLYING, "[FILE]", _LACKING, streams=True
+)
+DESTROY = Command(
+    partial(_apply, operation="destroy"),
+    """landform rollout destroy -only='app["eu"]'""",
+    _APPLYING,
+    "[FILE]",
+    _LACKING,
+    streams=True,
+)
+STATUS = Command(_status, "landform rollout status", _READING, "[FILE]", prints_data=True)
+OUTPUT = Command(_output, "landform rollout output -only=net", (*_READING, SHOW_SENSITIVE), "[FILE]", prints_data=True)

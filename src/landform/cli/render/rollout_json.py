@@ -1,0 +1,74 @@
+"""A rollout as the usual `-json` stream, in which each line about a stack names it."""
+
+from landform.cli.render.json_view import JsonView
+from landform.cli.render.rollout_progress import DOING
+from landform.cli.render.rollout_summary import removal_warnings, stack_counts, summary_line, total
+from landform.engine.events import Event
+from landform.rollout.address import StackAddress
+from landform.rollout.results import Activity, Observer, Outcome, StackResult
+
+
+class RolloutJson(Observer):
+    def __init__(self, view: JsonView, *, destroying: bool) -> None:
+        self._root = view
+        self._destroying = destroying
+        self._views: dict[StackAddress, JsonView] = {}
+        self.asking = False
+
+    def _about(self, address: StackAddress) -> JsonView:
+        if address not in self._views:
+            self._views[address] = self._root.labelled(stack=str(address))
+        return self._views[address]
+
+    def started(self, address: StackAddress, activity: Activity) -> None:
+        view = self._about(address)
+        view.emit("stack_start", f"{address}: {DOING[activity]}", activity=activity)
+
+    def event(self, address: StackAddress, event: Event) -> None:
+        view = self._about(address)
+        view.event(event)
+
+    def finished(self, result: StackResult, applying: bool) -> None:
+        view = self._about(result.address)
+        view.diagnostics(result.diagnostics)
+        if result.plan and not applying:
+            view.plan(result.plan, result.schemas)
+        elif result.plan and result.status in ("applied", "destroyed"):
+            view.applied(result.plan, result.schemas)
+            view.outputs(result.outputs)
+        fields = {"phase": "apply" if applying else "plan", "status": result.status, "reason": result.reason}
+        view.emit("stack_result", f"{result.address}: {result.status}", "info", **fields)
+
+    def replanned(self, result: StackResult) -> None:
+        view = self._about(result.address)
+        view.emit("stack_replanned", f"{result.address}: planned again", reason=result.reason)
+        view.diagnostics(result.diagnostics)
+        if result.plan:
+            view.plan(result.plan, result.schemas)
+
+    def planned(self, outcome: Outcome) -> None:
+        self._root.diagnostics([*outcome.warnings, *removal_warnings(outcome)])
+        self._summary(outcome, applied=False)
+
+    def ended(self, outcome: Outcome) -> None:
+        self._root.diagnostics(removal_warnings(outcome))
+        self._summary(outcome, applied=True)
+
+    def message(self, text: str) -> None:
+        self._root.message(text)
+
+    def close(self) -> None:
+        """The view is closed by whoever made it."""
+
+    def _summary(self, outcome: Outcome, *, applied: bool) -> None:
+        changes = total(outcome.stacks)._asdict()
+        changes["import"] = changes.pop("imported")
+        self._root.emit(
+            "rollout_summary",
+            summary_line(outcome, applied=applied, destroying=self._destroying),
+            "info",
+            operation=("destroy" if self._destroying else "apply") if applied else "plan",
+            changes=changes,
+            stacks=dict(stack_counts(outcome)),
+            removed=[str(entry.address) for entry in outcome.removed],
+        )

@@ -1,0 +1,1 @@
+"""Many stacks, planned and applied in order."""

@@ -1,0 +1,190 @@
+"""Carrying out an approved plan: forwards to apply, backwards to destroy."""
+
+import asyncio
+from collections.abc import Callable, Mapping, Sequence
+from typing import TypeAlias
+
+from landform.diagnostics import Diagnostic, Error, error
+from landform.rollout.address import StackAddress
+from landform.rollout.claims import Claims
+from landform.rollout.coverage import unapproved_changes
+from landform.rollout.dispatch import Dispatcher
+from landform.rollout.planning import INTERRUPTED, Planner, output_value, step_from
+from landform.rollout.record import Entry, LastRun, update_record
+from landform.rollout.results import StackResult, Status
+from landform.rollout.walk import Stack, Step, held_up_by
+from landform.values.equality import same
+from landform.values.value import Null, Object, type_of, unmark
+
+# Gets the stacks that would change, and whether this is a further question in the middle of an apply.
+Approve: TypeAlias = Callable[[Sequence[StackResult], bool], bool]
+
+
+class Applier:
+    def __init__(
+        self,
+        dispatcher: Dispatcher,
+        planner: Planner,
+        approved: Mapping[StackAddress, Step],
+        approve: Approve,
+        claims: Claims,
+        former: Mapping[str, StackAddress],
+    ) -> None:
+        """`former` gives, by the place of its state, each recorded stack that has left the file."""
+        self._dispatcher = dispatcher
+        self._planner = planner
+        self._approved = approved
+        self._approve = approve
+        self._claims = claims
+        self._former = former
+
+    async def visit(self, stack: Stack) -> Step:
+        approved = self._approved.get(stack.address)
+        if approved is not None and _still_holds(approved, stack):
+            return await self._apply(stack, approved)
+        planned = await self._planner.plan(stack, upstream_pending=False)
+        if planned.result.stopped:
+            return planned
+        if planned.result.status == "deferred":
+            raise error("Cannot plan the stack", f"All that it needs is applied, yet {planned.result.reason}.")
+        self._claims.claim(planned)
+        if reason := _reason_to_ask(approved, planned):
+            planned.result.reason = reason
+            self._dispatcher.observer.replanned(planned.result)
+            if not self._approve([planned.result], True):
+                return _ended(planned, stack.step("declined"))
+            planned.result.diagnostics = []  # shown with the plan
+        step = await self._apply(stack, planned)
+        step.result.diagnostics[:0] = [each for each in planned.result.diagnostics if not _was_shown(each, approved)]
+        return step
+
+    async def _apply(self, stack: Stack, planned: Step) -> Step:
+        plan = planned.result.plan
+        if not planned.reply.proposal:
+            step = _ended(planned, stack.step("unchanged"))
+            step.value = planned.value
+        else:
+            step = await self._send(stack, planned, "applied" if plan and plan.has_changes else "unchanged")
+            if not step.result.stopped:
+                step.value = _applied_outputs(planned, step)
+        if step.result.status != "skipped":
+            self._record_end(step, planned)
+        return step
+
+    async def _send(self, stack: Stack, planned: Step, status: Status) -> Step:
+        if self._dispatcher.interrupt.requested:
+            return _ended(planned, stack.step("skipped", INTERRUPTED))
+        self._record(planned, "started")  # first, so that a kill cannot hide the stack
+        reply = await self._dispatcher.send("apply", stack, proposal=planned.reply.proposal)
+        if reply is None:
+            return _ended(planned, stack.step("skipped", INTERRUPTED))
+        reply.diagnostics = [each for each in reply.diagnostics if not _was_shown(each, planned)]
+        step = step_from(stack, status, reply)
+        step.result.plan, step.result.schemas = planned.result.plan, planned.result.schemas
+        return step if reply.outputs is not None else _ended(planned, step)
+
+    def _record_end(self, step: Step, planned: Step) -> None:
+        try:
+            if step.result.status == "failed":
+                self._record(planned, "failed")
+            elif self._dispatcher.request.destroying:
+                update_record(self._dispatcher.rollout.record_path, step.result.address, None)
+            else:
+                outputs = step.value.entries if isinstance(step.value, Object) else {}
+                nulls = sorted(name for name, value in outputs.items() if isinstance(unmark(value)[0], Null))
+                self._record(planned, "applied", tuple(nulls))
+        except Error as failure:
+            step.result.status = "failed"
+            step.result.diagnostics += failure.diagnostics
+
+    def _record(self, planned: Step, last_run: LastRun, nulls: tuple[str, ...] | None = None) -> None:
+        address, result = planned.result.address, planned.result
+        earlier = self._dispatcher.recorded.get(address)
+        entry = Entry(
+            name=address.name,
+            key=address.key,
+            source=result.source,
+            state=result.place,
+            last_run=last_run,
+            null_outputs=nulls if nulls is not None else earlier.null_outputs if earlier else (),
+        )
+        update_record(self._dispatcher.rollout.record_path, address, entry, self._former.get(result.place))
+
+    async def destroy(self, steps: Sequence[Step], finished: Callable[[Step], None]) -> None:
+        """Destroy each stack once all that need it are gone. `steps` has those that are needed first."""
+        tasks: dict[StackAddress, asyncio.Task[Step]] = {}
+        users: dict[StackAddress, list[StackAddress]] = {step.result.address: [] for step in steps}
+        for step in steps:
+            for needed in step.stack.upstream:
+                users[needed.result.address].append(step.result.address)
+
+        async def destroy_one(planned: Step) -> Step:
+            stack, before = planned.stack, [await tasks[address] for address in users[planned.result.address]]
+            if planned.result.stopped:
+                return planned
+            if stopped := [each.result for each in before if each.result.stopped]:
+                step = _ended(planned, stack.step("skipped", held_up_by(stopped[0])))
+            elif planned.result.status == "read":
+                return planned
+            else:
+                step = await self._destroy(planned)
+            finished(step)
+            return step
+
+        tasks |= {step.result.address: asyncio.create_task(destroy_one(step)) for step in reversed(steps)}
+        await asyncio.gather(*tasks.values(), return_exceptions=True)  # nothing is left under way
+        for task in tasks.values():
+            task.result()
+
+    async def _destroy(self, planned: Step) -> Step:
+        stack = planned.stack
+        try:
+            status: Status = "destroyed" if planned.result.status == "planned" else "unchanged"
+            step = await self._send(stack, planned, status) if planned.reply.proposal else None
+        except Error as failure:
+            return _ended(planned, stack.step("failed", diagnostics=failure.diagnostics))
+        step = step or _ended(planned, stack.step("unchanged"))
+        if step.result.status != "skipped":
+            self._record_end(step, planned)
+        return step
+
+
+def _still_holds(approved: Step, stack: Stack) -> bool:
+    """Whether the approved plan is the one that planning again would give. Data may read what upstream changed."""
+    earlier = approved.stack
+    if approved.result.plan is None or stack.upstream_changes or not earlier.is_known:
+        return False
+    return same(Object(earlier.inputs), Object(stack.inputs)) and same(earlier.backend, stack.backend)
+
+
+def _reason_to_ask(approved: Step | None, planned: Step) -> str:
+    plan = planned.result.plan
+    if plan is None or not plan.has_changes:
+        return ""
+    if approved is None or approved.result.plan is None:
+        return "it was deferred"
+    if approved.reply.identity != planned.reply.identity:
+        return "its state is not where it was when the plan was approved"
+    if extra := unapproved_changes(approved.result.plan, plan):
+        more = f" and {len(extra) - 5} more" if len(extra) > 5 else ""
+        return f"the approved plan did not have these changes: {', '.join(extra[:5])}{more}"
+    return ""
+
+
+def _was_shown(diagnostic: Diagnostic, step: Step | None) -> bool:
+    return step is not None and not diagnostic.is_error and str(diagnostic) in map(str, step.reply.diagnostics)
+
+
+def _applied_outputs(planned: Step, applied: Step) -> Object:
+    """A state leaves out the outputs that are null."""
+    assert planned.result.plan is not None
+    changes = planned.result.plan.outputs.items()
+    nulls = {name: output_value(Null(type_of(c.after)), c.sensitive) for name, c in changes if c.action != "delete"}
+    return Object(nulls | {name: output_value(o.value, o.sensitive) for name, o in applied.result.outputs.items()})
+
+
+def _ended(planned: Step, step: Step) -> Step:
+    """A step that learned nothing new about the state, with what the plan saw of it."""
+    result, seen = step.result, planned.result
+    result.outputs, result.resources, result.place = seen.outputs, seen.resources, seen.place
+    return step

@@ -1,0 +1,119 @@
+"""Running jobs on a Dask cluster.
+
+Dask runs a task again when its worker is lost. So an apply needs a ticket, kept by the scheduler, which its first
+attempt uses up. A second attempt finds none and does nothing.
+"""
+
+import hashlib
+import os
+import threading
+import uuid
+from collections.abc import Callable
+from concurrent.futures import CancelledError
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import Any
+
+from msgspec import structs
+
+from landform.diagnostics import Diagnostic, error
+from landform.engine.events import Event
+from landform.rollout.jobs import Job, Reply
+from landform.rollout.processes import LocalWorkers, lost_worker
+
+CONNECT_SECONDS = 10
+_POLL_SECONDS = 0.5
+_CONFIGURATION = (".tf", ".tf.json", ".tofu", ".tofu.json", ".tfvars", ".tfvars.json")
+
+
+def _distributed() -> Any:
+    try:
+        import distributed
+    except ImportError:
+        detail = "A cluster needs the Python package distributed. In landform's source directory, run:\n"
+        detail += '  pip install ".[dask]"'
+        raise error('The "dask" extra is not installed', detail) from None
+    return distributed
+
+
+class ClusterWorkers:
+    def __init__(self, address: str) -> None:
+        self._dask = _distributed()
+        try:
+            self._client = self._dask.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError, TypeError, RuntimeError):
+            detail = f"No Dask scheduler answers at {address!r}. Its address looks like tcp://HOST:8786."
+            raise error("Cannot reach the scheduler", detail) from None
+        try:
+            self._client.wait_for_workers(1, timeout=CONNECT_SECONDS)
+        except TimeoutError:
+            self._client.close()
+            raise error("The cluster has no workers", f'Start some with "dask worker {address}".') from None
+        self._stop = self._dask.Event(f"landform-stop-{uuid.uuid4().hex}", self._client)
+
+    def run(self, job: Job, emit: Callable[[Event], None]) -> Reply:
+        # Workers have credentials and paths of their own. Only what sets variables goes along.
+        environ = {name: value for name, value in job.options.environ.items() if name.startswith("TF_VAR_")}
+        job = structs.replace(job, options=structs.replace(job.options, environ=environ))
+        name, digest = f"landform-{job.activity}-{uuid.uuid4().hex}", _digest(job.options.directory)
+        try:
+            if job.activity == "apply":
+                self._dask.Event(name, self._client).set()
+            future = self._client.submit(_on_worker, job, name, self._stop.name, digest, key=name, retries=0)
+            events, reply = future.result()
+            future.release()
+        except (self._dask.KilledWorker, CancelledError, OSError):
+            return lost_worker(job, "or the scheduler was lost")
+        except Exception as problem:
+            detail = f"It raised {type(problem).__name__}. Every worker needs this version of landform."
+            return Reply(diagnostics=[Diagnostic("The cluster could not run the stack", detail)])
+        for event in events:
+            emit(event)
+        assert isinstance(reply, Reply)
+        return reply
+
+    def interrupt(self) -> None:
+        with suppress(OSError):
+            self._stop.set()
+
+    def close(self) -> None:
+        self._client.close()
+
+
+def _digest(directory: Path) -> str:
+    digest = hashlib.sha256()
+    with suppress(OSError):
+        for path in sorted(directory.iterdir()):
+            if path.name.endswith(_CONFIGURATION) and not path.name.startswith(".") and path.is_file():
+                digest.update(os.fsencode(path.name) + hashlib.sha256(path.read_bytes()).digest())
+    return digest.hexdigest()
+
+
+def _on_worker(job: Job, name: str, stop_name: str, digest: str) -> tuple[list[Event], Reply]:
+    dask = _distributed()
+    client = dask.get_client()
+    if job.activity == "apply":
+        ticket = dask.Event(name, client)
+        if not ticket.is_set():
+            return [], lost_worker(job, "was lost")
+        ticket.clear()
+    if _digest(job.options.directory) != digest:
+        detail = f"The worker's {job.options.directory} is missing or differs. Each needs the same files at that path."
+        return [], Reply(diagnostics=[Diagnostic("The worker has other files", detail)])
+    job = structs.replace(job, options=structs.replace(job.options, environ={**os.environ, **job.options.environ}))
+    events: list[Event] = []
+    done, stop = threading.Event(), dask.Event(stop_name, client)
+    # In a process of its own, as on one machine: it ends with the worker, and shares no event loop with it.
+    with closing(LocalWorkers()) as workers:
+
+        def watch() -> None:
+            while not stop.is_set():
+                if done.wait(_POLL_SECONDS):
+                    return
+            workers.interrupt()
+
+        threading.Thread(target=watch, daemon=True).start()
+        try:
+            return events, workers.run(job, events.append)
+        finally:
+            done.set()

@@ -1,0 +1,102 @@
+"""Sending stacks to workers, no more at once than were asked for."""
+
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from landform.config.loader import load_module
+from landform.config.model import Module
+from landform.diagnostics import Diagnostic, error
+from landform.engine.changes import PlanOptions
+from landform.engine.context import Interrupt
+from landform.engine.events import Event
+from landform.rollout.address import StackAddress
+from landform.rollout.jobs import Job, Reply, Workers
+from landform.rollout.model import Rollout, StackBlock
+from landform.rollout.record import Entry, read_record
+from landform.rollout.request import Request
+from landform.rollout.results import Activity, Observer
+from landform.rollout.walk import Stack
+from landform.state.backends.base import DEFAULT_WORKSPACE
+from landform.values.json_codec import to_jsonable
+from landform.workspace.options import Options
+
+
+class Dispatcher:
+    def __init__(
+        self, rollout: Rollout, request: Request, workers: Workers, observer: Observer, interrupt: Interrupt
+    ) -> None:
+        self.rollout = rollout
+        self.request = request
+        self.observer = observer
+        self.interrupt = interrupt
+        self.recorded: dict[StackAddress, Entry] = read_record(rollout.record_path)  # as it was before this run
+        self._workers = workers
+        self._slots = asyncio.Semaphore(request.jobs)
+        self._threads = ThreadPoolExecutor(request.jobs, "landform-stack")
+        self._modules: dict[Path, Module] = {}
+
+    def module_of(self, block: StackBlock) -> Module:
+        source = self.rollout.source_of(block)
+        if source not in self._modules:
+            self._modules[source] = load_module(source)
+        return self._modules[source]
+
+    async def send(
+        self, activity: Activity, stack: Stack, *, proposal: bytes = b"", upstream_pending: bool = False
+    ) -> Reply | None:
+        """None if an interrupt came first."""
+        job, loop = self._job(activity, stack, proposal, upstream_pending), asyncio.get_running_loop()
+
+        def emit(event: Event) -> None:
+            loop.call_soon_threadsafe(self.observer.event, stack.address, event)
+
+        async with self._slots:
+            if self.interrupt.requested:
+                return None
+            self.observer.started(stack.address, activity)
+            try:
+                return await loop.run_in_executor(self._threads, self._workers.run, job, emit)
+            except OSError as problem:
+                return Reply(diagnostics=[Diagnostic("Failed to reach a worker", f"{problem.strerror or problem}.")])
+
+    def _job(self, activity: Activity, stack: Stack, proposal: bytes, upstream_pending: bool) -> Job:
+        rollout, request, entry = self.rollout, self.request, self.recorded.get(stack.address)
+        settings = to_jsonable(stack.backend)
+        assert isinstance(settings, dict)
+        options = Options(
+            directory=rollout.source_of(stack.block),
+            environ=dict(request.environ),
+            data_dir=rollout.data_dir(stack.address),
+            name=DEFAULT_WORKSPACE,
+            variables=stack.inputs,
+            backend_settings={name: value for name, value in settings.items() if value is not None},
+            parallelism=request.parallelism,
+            lock=request.lock,
+            lock_timeout=request.lock_timeout,
+        )
+        if activity == "apply" and not request.destroying and not stack.is_known:
+            raise error("Unknown inputs", "A stack cannot be applied before all of its inputs are known.")
+        return Job(
+            activity=activity,
+            options=options,
+            root=rollout.directory,
+            local_state=rollout.local_state(stack.address),
+            creates_backend=stack.block.creates_backend,
+            recorded_place=entry.state if entry and not request.reconfigure else "",
+            upstream_pending=upstream_pending,
+            plan_options=self._plan_options(stack.block),
+            keep_proposal=request.operation != "plan",
+            proposal=proposal,
+            on_cluster=bool(request.scheduler),
+        )
+
+    def _plan_options(self, block: StackBlock) -> PlanOptions:
+        request = self.request
+        if request.destroying:
+            spared = block.keep if isinstance(block.keep, tuple) else ()
+            return PlanOptions(mode="destroy", refresh=request.refresh, excludes=spared)
+        return PlanOptions(refresh=request.refresh, adoptions=(*block.adopt, *request.adopt.get(block.name, ())))
+
+    def close(self) -> None:
+        self._threads.shutdown(wait=False)
