@@ -75,7 +75,9 @@ class Moves:
         self._by_source: dict[object, list[_Move]] = {}
         for move in sorted(self._all, key=lambda move: not move.keyed):
             self._by_source.setdefault(move.subject(move.source), []).append(move)
-        self._mentioned = {move.subject(end) for move in self._all for end in (move.source, move.destination)}
+        self._named = {
+            (move.base, end.module, end.resource) for move in self._all for end in (move.source, move.destination)
+        }
         self._check_shape()
 
     def apply(self, state: State) -> tuple[dict[InstanceAddress, InstanceAddress], list[Diagnostic]]:
@@ -110,12 +112,16 @@ class Moves:
 
     def _route(self, address: InstanceAddress) -> Iterator[tuple[InstanceAddress, object]]:
         used: set[_Move] = set()
+        # A resource that gains or loses `count` keeps its object even while its module moves.
+        if (keyed := self._implied_key(address)) != address:
+            address = keyed
+            yield address, address
         while self._all and (step := self._next(address, used)) is not None:
             move, address = step
             used.add(move)
             yield address, move.place(address)
         if not used:
-            yield from self._implied(address)
+            yield from self._implied_modules(address)
 
     def _next(self, address: InstanceAddress, used: set[_Move]) -> tuple[_Move, InstanceAddress] | None:
         """The most specific move that covers an address."""
@@ -125,23 +131,32 @@ class Moves:
                     return move, moved
         return None
 
-    def _implied(self, address: InstanceAddress) -> Iterator[tuple[InstanceAddress, object]]:
+    def _implied_key(self, address: InstanceAddress) -> InstanceAddress:
         """Adding or removing `count` keeps the first instance."""
+        tree = self._root.find(module_path(address.module))
+        block = None if tree is None else tree.module.resources.get(address.resource)
+        wanted = address.key if block is None else _first_key(block, address.key)
+        return address if wanted == address.key or self._names_resource(address) else address._replace(key=wanted)
+
+    def _implied_modules(self, address: InstanceAddress) -> Iterator[tuple[InstanceAddress, object]]:
         tree = self._root
         for depth, (name, key) in enumerate(address.module):
             if name not in tree.children:
                 return
             wanted = _first_key(tree.module.calls[name], key)
             tree = tree.children[name]
-            if wanted != key and tree.path not in self._mentioned:
+            if wanted != key and not self._names_module(address.module[: depth + 1]):
                 module: ModuleAddress = (*address.module[:depth], (name, wanted))
                 address = address._replace(module=module + address.module[depth + 1 :])
                 yield address, module
-        block = tree.module.resources.get(address.resource)
-        wanted = address.key if block is None else _first_key(block, address.key)
-        if wanted != address.key and address.config not in self._mentioned:
-            address = address._replace(key=wanted)
-            yield address, address
+
+    def _names_resource(self, address: InstanceAddress) -> bool:
+        """What a moved block names gets no implied move."""
+        return any((base, rest, address.resource) in self._named for base, rest in _splits(address.module))
+
+    def _names_module(self, module: ModuleAddress) -> bool:
+        whole = (*module[:-1], (module[-1][0], None))
+        return any((base, rest, None) in self._named for each in (module, whole) for base, rest in _splits(each))
 
     def _check_shape(self) -> None:
         onward: dict[object, _Move] = {}
@@ -171,6 +186,11 @@ class Moves:
                 detail = f"{move.source} is still declared. Remove or rename it, or remove this block."
                 errors.append(Diagnostic("Moved object still exists", detail, move.range))
         raise_errors(errors)
+
+
+def _splits(module: ModuleAddress) -> Iterator[tuple[ModulePath, ModuleAddress]]:
+    """Each module that could declare a move of something, with the address as it would write it."""
+    return ((module_path(module[:depth]), module[depth:]) for depth in range(len(module) + 1))
 
 
 def _endpoint(move: _Move, end: Target) -> object:
