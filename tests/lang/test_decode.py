@@ -89,9 +89,9 @@ def test_unknown_for_each_makes_the_blocks_unknown_without_evaluating_them():
     assert decoded(text, x=UNKNOWN).entries["rule"] == Unknown(ListType(RULE.type))
 
 
-def test_a_sensitive_for_each_marks_the_arguments_that_it_sets():
+def test_a_sensitive_for_each_marks_the_block_and_the_arguments_that_it_sets():
     _, paths = unmark_paths(decoded(dynamic("rule", "sensitive([1])", "port = 80")))
-    assert [format_path(path) for path, _ in paths] == [".rule[0].port"]
+    assert [format_path(path) for path, _ in paths] == [".rule[0]", ".rule[0].port"]
 
 
 def test_one_body_serves_many_instances():

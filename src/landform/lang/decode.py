@@ -63,8 +63,7 @@ class _Decoder:
             try:
                 blocks = self._generate(written, bindings)
                 values = [
-                    mark(self.decode(one.written.body, nested.block, one.bindings, marks | one.marks), one.marks)
-                    for one in blocks
+                    self.decode(one.written.body, nested.block, one.bindings, marks | one.marks) for one in blocks
                 ]
                 if blocks:
                     entries[name] = _combine(name, nested, block.type.attributes[name], blocks, values)
@@ -110,6 +109,7 @@ def _combine(name: str, nested: Nested, type_: Type, blocks: list[Generated], va
         return values[0]
     if any(block.bindings is None for block in blocks):
         return Unknown(without_optional(type_))
+    values = [mark(value, block.marks) for block, value in zip(blocks, values, strict=True)]
     facts = object_facts(nested.block.type)
     if nested.nesting == "map":
         entries: dict[str, Value] = {}
