@@ -12,7 +12,7 @@ from landform.cli.invocation import Invocation
 from landform.diagnostics import error
 from landform.limits import MAX_STATE_BYTES
 from landform.maps.api import Source, read_inventory, read_map
-from landform.maps.model import View
+from landform.maps.model import Map, View
 from landform.maps.writers.formats import FORMATS, Style, check_format, format_of, write
 from landform.state.codec import check_state_size
 
@@ -27,10 +27,23 @@ def _map(call: Invocation) -> None:
     format = _format(arguments)
     view = View(**{name: arguments.on(name.replace("_", "-")) for name in View.__struct_fields__})
     style = Style(arguments.on("show-icons"), arguments.count("max-nodes", Style().max_nodes))
-    map_ = read_map(_source(call), call.directory, view)
+    map_ = _map_rollout(call, view) if _names_rollout(arguments) else read_map(_source(call), call.directory, view)
     _deliver(call, write(map_, format, style))
     for note in map_.notes:
         print(note, file=sys.stderr)
+
+
+def _names_rollout(arguments: Arguments) -> bool:
+    return not arguments.on("state") and any(word.endswith((".hcl", "rollout.json")) for word in arguments.words)
+
+
+def _map_rollout(call: Invocation, view: View) -> Map:
+    from landform.cli.commands.rollout import request_for
+    from landform.rollout.drawing import map_rollout
+
+    estate, warnings = map_rollout(request_for(call, "plan"), view)
+    call.view.diagnostics(warnings)
+    return estate
 
 
 def _prune(call: Invocation) -> None:

@@ -10,15 +10,13 @@ _UNIQUE = (
     "bucket_domain_name bucket_regional_domain_name website_endpoint invoke_arn execution_arn stream_arn "
     "api_endpoint root_resource_id default_hostname primary_blob_host primary_web_host primary_network_interface_id "
     "public_ip private_ip private_ip_address access_ip_v4 ip_address address endpoint"
-).split()
-_NAMES = (
-    "name bucket function_name identifier cluster_identifier dataset_id table_id secret_id project_id family".split()
 )
+_NAMES = "name bucket function_name identifier cluster_identifier dataset_id table_id secret_id project_id family"
 _MAX_LENGTH = 2048  # longer than any identifier
 
 
 def unique_keys(attributes: Data) -> list[str]:
-    found = [attributes.get(name) for name in _UNIQUE]
+    found = [attributes.get(name) for name in _UNIQUE.split()]
     for block, name in (("identity", "principal_id"), ("network", "fixed_ip_v4")):
         if isinstance(blocks := attributes.get(block), list):
             found += [each.get(name) for each in blocks if isinstance(each, dict)]
@@ -26,7 +24,7 @@ def unique_keys(attributes: Data) -> list[str]:
 
 
 def name_keys(attributes: Data) -> list[str]:
-    found = [attributes.get(name) for name in _NAMES]
+    found = [attributes.get(name) for name in _NAMES.split()]
     return [text for text in found if isinstance(text, str) and text and not is_pending(text)]
 
 

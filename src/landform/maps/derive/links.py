@@ -1,6 +1,7 @@
 """Collects the reasons for edges, and folds those between the same two nodes into one."""
 
 from collections import Counter
+from itertools import pairwise
 
 from landform.maps.derive.ports import summarize
 from landform.maps.derive.wiring import Ends, Route
@@ -36,7 +37,7 @@ class Links:
             self._record(source, target, kind, rule, route)
             return
         stops = list(dict.fromkeys([source, *(stop for stop in route if stop in self._connectors), target]))
-        for first, second in zip(stops, stops[1:], strict=False):
+        for first, second in pairwise(stops):
             self._record(first, second, kind, rule, ())
 
     def _record(self, source: str, target: str, kind: EdgeKind, rule: Rule, route: Route) -> None:

@@ -130,8 +130,8 @@ def _plan(document: _Document) -> Inventory:
     inventory = plan_inventory(list(prior.values()), steps)
     if source.lost:
         inventory.notes.append(
-            f"A JSON plan does not record locals or dynamic blocks, so {counted(source.lost, 'reference')} could not be "
-            "followed. Map a saved plan or the configuration to see them."
+            f"A JSON plan does not record locals or dynamic blocks, so {counted(source.lost, 'reference')} could "
+            "not be followed. Map a saved plan or the configuration to see them."
         )
     return inventory
 

@@ -52,7 +52,9 @@ def plan_inventory(prior: list[Item], steps: dict[InstanceAddress, Step]) -> Inv
             if item is not None:
                 item.change = step.change
                 side.append(item)
-    return Inventory(*(sorted(side, key=lambda item: item.address.order()) for side in (after, before)))
+    for side in (before, after):
+        side.sort(key=lambda item: item.address.order())
+    return Inventory(after, before)
 
 
 def saved_plan_inventory(proposal: Proposal, directory: Path) -> Inventory:

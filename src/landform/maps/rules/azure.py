@@ -1,6 +1,7 @@
 """Azure. Type names lack their `azurerm_`."""
 
 from landform.maps.rules.vocabulary import (
+    OUTSIDE,
     SELF,
     Filter,
     Flow,
@@ -226,6 +227,8 @@ TABLE = {
 
 for _name in ("lb", "application_gateway", "firewall", "bastion_host", "virtual_network_gateway"):
     amend(TABLE, _name, Flow(_PUBLIC_IP, SELF))
+for _name in ("lb", "application_gateway"):
+    amend(TABLE, _name, Flow(OUTSIDE, _PUBLIC_IP, "listeners", "frontend_port.port"))
 for _name in ("linux", "windows", "orchestrated"):
     amend(TABLE, f"{_name}_virtual_machine_scale_set", Flow(_POOLS, SELF))
 amend(

@@ -11,6 +11,7 @@ from msgspec import Struct, field
 from landform.diagnostics import error
 from landform.maps.model import Map, Node
 from landform.maps.writers import look, sizes
+from landform.maps.writers.columns import assign_columns, columns_inside
 from landform.maps.writers.extras import import_extra
 
 Point = tuple[float, float]
@@ -61,12 +62,11 @@ class _Planner:
         self._numbers = {node.id: number for number, node in enumerate(map_.nodes)}
         self._ends = {end for edge in map_.edges for end in (edge.source, edge.target)}
         self._shelves: dict[str, _Shelf] = {}
-        self._wired: set[str | None] = set()  # what has an edge, or holds something that has
-        for name in self._ends:
-            above: str | None = name
-            while above is not None and above not in self._wired:
-                self._wired.add(above)
-                above = map_.nodes[self._numbers[above]].parent
+        columns = self._column_of = assign_columns(map_)
+        self._wired = columns_inside(map_, columns)  # what has an edge, or holds something that has
+        self._columns: dict[int, list[str]] = {}
+        for name, column in columns.items():
+            self._columns.setdefault(column, []).append(f"n{self._numbers[name]}")
 
     def layout(self) -> Layout:
         result = self._read(_run_graphviz("\n".join(self._graph()))) if self._ends else Layout()
@@ -80,7 +80,7 @@ class _Planner:
     def _loose(self, parent: str | None) -> list[Node]:
         return [node for node in self._children.get(parent, ()) if node.id not in self._wired]
 
-    def _pack(self, nodes: list[Node], room: float = 0) -> _Shelf:
+    def _pack(self, nodes: list[Node], room: float = 0, flatness: float = 1.8) -> _Shelf:
         """A grid of equal columns, or rows where the sizes differ too much for that."""
         nodes = sorted(nodes, key=lambda node: (node.role != "container", node.icon, node.id))
         pieces = [self._piece(node) for node in nodes]
@@ -90,7 +90,7 @@ class _Planner:
                 _Shelf(widest, p.height, {n: b._replace(width=widest) for n, b in p.boxes.items()}) for p in pieces
             ]
         area = sum((piece.width + _GAP) * (piece.height + _GAP) for piece in pieces)
-        limit = max(room, widest, math.sqrt(area * 1.8))
+        limit = max(room, widest, math.sqrt(area * flatness))
         boxes: dict[str, Box] = {}
         x = y = width = height = 0.0
         for piece in pieces:
@@ -119,15 +119,16 @@ class _Planner:
         yield "digraph { graph [rankdir=LR, newrank=true, nodesep=0.33, ranksep=0.5, labeljust=l, mclimit=2];"
         yield 'node [shape=box, fixedsize=true, label=""]; edge [arrowsize=0.9];'
         yield from self._members(None)
-        # In a column of their own, the outside's arrows come in from the side and miss the headings.
-        targets = {edge.target for edge in self._map.edges}
-        outside = [n.id for n in self._map.nodes if n.role == "external" and n.id in self._ends and n.id not in targets]
-        yield "{ rank=source; " + " ".join(f"n{self._numbers[name]};" for name in outside) + " }"
+        for column, names in sorted(self._columns.items()):
+            yield f"subgraph column{column} {{ rank=same; {'; '.join(names)} }}"
         for number, edge in enumerate(self._map.edges):
             text = look.edge_text(edge)
             label = f", label={_blank(sizes.text_width(text, sizes.EDGE_SIZE, bold=True) + 10, 18)}" if text else ""
             weight = 1 if edge.kind == "dependency" else 4
-            yield f"n{self._numbers[edge.source]} -> n{self._numbers[edge.target]} [id={number}, weight={weight}{label}];"
+            source, target = self._numbers[edge.source], self._numbers[edge.target]
+            forward = self._column_of[edge.source] < self._column_of[edge.target]
+            sides = ", tailport=e, headport=w" if forward else ""
+            yield f"n{source} -> n{target} [id={number}, weight={weight}{sides}{label}];"
         yield "}"
 
     def _members(self, parent: str | None) -> Iterator[str]:
@@ -147,38 +148,13 @@ class _Planner:
             yield "}"
 
     def _loose_members(self, container: Node) -> Iterator[str]:
-        """Spread over the columns that the container has anyway, or else in one block."""
-        loose = self._loose(container.id)
-        if not loose:
-            return
-        columns = self._column_leaders(container.id)
-        count = min(len(columns), len(loose))
-        spread = count > 1 and len(loose) <= 3 * len(columns)
-        for index, share in enumerate([loose[start::count] for start in range(count)] if spread else [loose]):
+        """Spread over the columns that the container has anyway."""
+        loose, columns = self._loose(container.id), self._wired[container.id]
+        for index, column in enumerate(columns[: len(loose)]):
             name = f"shelf{len(self._shelves)}"
-            shelf = self._shelves[name] = self._pack(share)
+            shelf = self._shelves[name] = self._pack(loose[index :: len(columns)], flatness=0.4)
+            self._columns.setdefault(column, []).append(name)
             yield _box(name, shelf.width, shelf.height)
-            if spread and index:
-                yield f"shelf{len(self._shelves) - 2} -> {name} [style=invis, weight=1];"
-
-    def _column_leaders(self, container: str) -> list[str]:
-        """The longest chain of edges inside a container, which is how many columns it will take."""
-        inside, queue = set(), [container]
-        for name in queue:
-            inside.add(name)
-            queue += [child.id for child in self._children.get(name, ())]
-        chains = {name: [name] for name in sorted(inside & self._ends)}
-        for _ in range(4):
-            for edge in self._map.edges:
-                chain = chains.get(edge.source)
-                if (
-                    chain
-                    and edge.target in chains
-                    and edge.target not in chain
-                    and len(chain) >= len(chains[edge.target])
-                ):
-                    chains[edge.target] = [*chain, edge.target]
-        return max(chains.values(), key=len, default=[])
 
     def _read(self, graph: dict[str, Any]) -> Layout:
         left, bottom, right, top = _numbers(graph["bb"])
@@ -190,6 +166,8 @@ class _Planner:
 
         for found in graph["objects"]:
             name = found["name"]
+            if name.startswith("column"):
+                continue
             if name.startswith("cluster"):
                 x0, y0, x1, y1 = _numbers(found["bb"])
                 result.boxes[self._map.nodes[int(name[7:])].id] = Box(x0 - left, top - y1, x1 - x0, y1 - y0)

@@ -68,24 +68,28 @@ def card(node: Node, box: Box, icons: bool) -> str:
     return _group(node, box, parts)
 
 
-def container(node: Node, box: Box, anchor: Box | None, icons: bool) -> str:
+def container(node: Node, box: Box, anchor: Box | None) -> str:
     fill, color = look.container_colors(node)
     stroke, extra = _outline(node, color)
     parts = [rectangle(box, 10, fill, stroke, f' class="frame" stroke-opacity="0.7"{extra}')]
-    if icons:
-        parts.append(icon(node.icon, box.x + 9, box.y + 8, 21))
-    name = (
-        f'<tspan font-weight="700" font-size="{sizes.NAME_SIZE}" fill="{color}">{plain(sizes.name_text(node))}</tspan>'
-    )
-    detail = f'<tspan dx="8" font-size="{sizes.DETAIL_SIZE}" fill="{look.MUTED}">{plain(sizes.detail_lines(node)[0])}</tspan>'
-    parts.append(f'<text x="{box.x + (37 if icons else 12):.1f}" y="{box.y + 23:.1f}">{name}{detail}</text>')
     if anchor is not None:
-        middle = anchor.x + anchor.width / 2
+        x, y = anchor.x + anchor.width / 2, anchor.y + 16
         parts.append(rectangle(anchor, 12, "#fff", color))
-        parts.append(
-            text(middle, anchor.y + 16, sizes.anchor_text(node), sizes.DETAIL_SIZE, color, ' text-anchor="middle"')
-        )
+        parts.append(text(x, y, sizes.anchor_text(node), sizes.DETAIL_SIZE, color, ' text-anchor="middle"'))
     return _group(node, box, parts)
+
+
+def heading(node: Node, box: Box, icons: bool) -> str:
+    """It has a backing, so that an edge that crosses it passes behind."""
+    fill, color = look.container_colors(node)
+    backing = rectangle(Box(box.x + 7, box.y + 7, sizes.header_width(node) - 20, 22), 4, fill, extra=' opacity="0.9"')
+    name, detail = plain(sizes.name_text(node)), plain(sizes.detail_lines(node)[0])
+    return (
+        f"{backing}{icon(node.icon, box.x + 9, box.y + 8, 21) if icons else ''}"
+        f'<text x="{box.x + (37 if icons else 12):.1f}" y="{box.y + 23:.1f}">'
+        f'<tspan font-weight="700" font-size="{sizes.NAME_SIZE}" fill="{color}">{name}</tspan>'
+        f'<tspan dx="8" font-size="{sizes.DETAIL_SIZE}" fill="{look.MUTED}">{detail}</tspan></text>'
+    )
 
 
 def arrow(edge: Edge, path: Path) -> str:
@@ -113,6 +117,9 @@ def connection(number: int, edge: Edge, path: Path) -> str:
         if edge.new_exposure:
             width = sizes.text_width(label, sizes.EDGE_SIZE, bold=True) + 8
             parts.append(rectangle(Box(x - width / 2, y - 11, width, 17), 8, color))
-        style = ' text-anchor="middle" font-weight="700"'
+        halo = (
+            "" if edge.new_exposure else ' stroke="#fff" stroke-width="4" stroke-linejoin="round" paint-order="stroke"'
+        )
+        style = f' text-anchor="middle" font-weight="700"{halo}'
         parts.append(text(x, y + 2, label, sizes.EDGE_SIZE, "#fff" if edge.new_exposure else color, style))
     return f'<g class="edge" data-edge="{number}">{"".join(parts)}</g>'

@@ -63,10 +63,13 @@ def _body(map_: Map, layout: Layout, style: Style) -> Iterator[str]:
     for node in ordered:  # outer containers first, so that inner ones lie on top
         ordered += children.get(node.id, ())
         if node.role == "container":
-            yield shapes.container(node, layout.boxes[node.id], layout.anchors.get(node.id), style.icons)
+            yield shapes.container(node, layout.boxes[node.id], layout.anchors.get(node.id))
+    yield from (shapes.card(node, layout.boxes[node.id], style.icons) for node in ordered if node.role != "container")
     for number, path in sorted(layout.paths.items()):
         yield shapes.connection(number, map_.edges[number], path)
-    yield from (shapes.card(node, layout.boxes[node.id], style.icons) for node in ordered if node.role != "container")
+    yield '<g class="headings" pointer-events="none">'
+    yield from (shapes.heading(n, layout.boxes[n.id], style.icons) for n in ordered if n.role == "container")
+    yield "</g>"
 
 
 def _samples(map_: Map) -> Iterator[tuple[str, str]]:
