@@ -31,13 +31,14 @@ def test_a_project_of_someone_elses_is_planned_and_then_reported_as_taken(tmp_pa
 
 
 def test_other_faults_stop_the_plan(tmp_path, google):
-    """Each project has another fault, so that one run shows them all."""
-    names = ("unreadable", "squatted", "misspelt", "disabled")
+    """Each project has another fault, so that one run shows them all. Only a 403 for the project is no fault."""
+    names = ("unreadable", "squatted", "misspelt", "invalid", "forbidden")
     for name in names[:2]:
         google.add_project(f"example-{name}")
     google.add_bucket("example-unreadable", "example-squatted-state")
     google.refusals["GET .*example-unreadable/billingInfo"] = 403, "The caller does not have permission"
-    google.refusals["GET .*projects/example-disabled$"] = 403, "The API is disabled."
+    google.refusals["GET .*projects/example-invalid$"] = 400, "The request is invalid."
+    google.refusals["GET .*projects/example-forbidden$"] = 403, "Forbidden"
     projects = [a_project(name) for name in names]
     projects[2]["devops"]["state_storage_bucket"]["storage_clas"] = "STANDARD"
 
@@ -46,7 +47,8 @@ def test_other_faults_stop_the_plan(tmp_path, google):
     found = {stack.address.name: each for stack in outcome.stacks for each in stack.diagnostics if each.is_error}
     assert "billing" in found["example-unreadable_project"].summary
     assert "is not in the project example-squatted" in found["example-squatted_project"].detail
-    assert "The API is disabled" in found["example-disabled_project"].summary
+    assert "The request is invalid" in found["example-invalid_project"].summary
+    assert "example-forbidden_project" not in found
     where = found["example-misspelt_project"].range
     assert "storage_clas" in where.source.line_text(where.line)
     assert {each.range.filename for each in found.values()} == {"zone.yaml"}

@@ -41,7 +41,7 @@ class Adoption(Struct, frozen=True):
 
     address: str
     id: str
-    missing: str = ""  # text in an error of the provider's that also means "not found"
+    missing: tuple[str, ...] = ()  # an error of the provider's that holds one of these also means "not found"
 
 
 class Change(Struct, gc=False):

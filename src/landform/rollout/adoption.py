@@ -30,13 +30,14 @@ def _adoption(address: str, value: object) -> Adoption:
     match value:
         case str(id_) if id_:
             return Adoption(str(parse_instance(address)), id_)
-        case {"id": str(id_), "missing": str(missing), **others} if id_ and missing and not others:
-            return Adoption(str(parse_instance(address)), id_, missing)
+        case {"id": str(id_), "missing": list(texts), **others} if id_ and not others:
+            if all(isinstance(text, str) and text for text in texts):
+                return Adoption(str(parse_instance(address)), id_, tuple(texts))
     raise _invalid_adopt()
 
 
 def _invalid_adopt() -> Error:
-    return error("Invalid adopt", 'Map each resource address to "ID", or to { id = "ID", missing = "ERROR TEXT" }.')
+    return error("Invalid adopt", 'Map each resource address to "ID", or to { id = "ID", missing = ["ERROR TEXT"] }.')
 
 
 def read_keep(expression: Expression | None) -> bool | tuple[Target, ...]:

@@ -8,8 +8,6 @@ from landform.blueprints.zones.resources import owners_grant
 from landform.blueprints.zones.stack import Stack, stack_name
 
 ROLLOUT_FILE = "rollout.hcl"
-# Google answers 403 for a project that does not exist, and this is how the provider words that.
-_NO_PROJECT = "or it may not exist"
 _HEAD = """\
 # Rendered from a landing zone. Change its YAML and render again.
 format_version = 1
@@ -55,7 +53,9 @@ def _always_adopted(stack: Stack) -> dict[str, str]:
     if stack.phase != "project":
         return {}
     ids = {quote(address): quote(str(id_)) for address, id_ in stack.existing.items()}
-    return ids | {quote(PROJECT): f"{{ id = {ids[quote(PROJECT)]}, missing = {quote(_NO_PROJECT)} }}"}
+    # Google answers 403 for a project that does not exist. The provider has two ways to say so.
+    texts = ("or it may not exist", f'Project "{stack.project.project_id}": googleapi: Error 403')
+    return ids | {quote(PROJECT): f"{{ id = {ids[quote(PROJECT)]}, missing = [{', '.join(map(quote, texts))}] }}"}
 
 
 def _aligned(entries: dict[str, str]) -> list[str]:

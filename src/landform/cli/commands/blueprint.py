@@ -30,7 +30,10 @@ def _render(call: Invocation) -> None:
 
 
 def _schema(call: Invocation) -> None:
-    call.print_json(json_schema(Blueprint), indent=2)
+    kind = call.arguments.words[0] if call.arguments.words else "servers"
+    if kind not in ("servers", "landing-zone"):
+        raise error("Unknown kind of blueprint", f'There is no kind "{kind}". Give servers or landing-zone.')
+    call.print_json(json_schema(Blueprint) if kind == "servers" else zone_schema(), indent=2)
 
 
 RENDER = Command(
@@ -42,4 +45,4 @@ RENDER = Command(
     ),
     "FILE",
 )
-SCHEMA = Command(_schema, "landform blueprint schema > blueprint.schema.json", prints_data=True)
+SCHEMA = Command(_schema, "landform blueprint schema > blueprint.schema.json", words="[KIND]", prints_data=True)

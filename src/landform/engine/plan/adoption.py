@@ -21,4 +21,4 @@ async def adopt_instance(run: Run, instance: Instance, client: ProviderClient, a
 
 def _means_missing(problem: Diagnostic, adoption: Adoption) -> bool:
     said = f"{problem.summary} {problem.detail}"
-    return problem.summary == NOT_FOUND or (adoption.missing != "" and adoption.missing in said)
+    return problem.summary == NOT_FOUND or any(text in said for text in adoption.missing)

@@ -42,7 +42,7 @@ class _Google:
         self._monitoring = environ.get("GOOGLE_MONITORING_CUSTOM_ENDPOINT") or "https://monitoring.googleapis.com/"
 
     def has_project(self, project_id: str) -> bool:
-        return bool(self._get(f"{self._manager}projects/{project_id}", {}, missing="caller does not have permission"))
+        return bool(self._get(f"{self._manager}projects/{project_id}", {}, missing=(403, 404)))
 
     def listing(self, project_id: str, collection: str) -> list[dict[str, str]]:
         url, query = f"{self._monitoring}v3/projects/{project_id}/{collection}", {}
@@ -55,7 +55,7 @@ class _Google:
             items += page.get(collection, ())
         return items
 
-    def _get(self, url: str, query: dict[str, str], missing: str = "") -> Any:
+    def _get(self, url: str, query: dict[str, str], missing: tuple[int, ...] = ()) -> Any:
         from google.auth.exceptions import GoogleAuthError
         from google.auth.transport.requests import AuthorizedSession
 
@@ -64,7 +64,7 @@ class _Google:
                 reply = session.get(url, params=query, timeout=_TIMEOUT_SECONDS)
             if reply.ok:
                 return reply.json()
-            if missing and (reply.status_code == 404 or (reply.status_code == 403 and missing in reply.text)):
+            if reply.status_code in missing:
                 return {}
             reason = f"{reply.status_code}: {' '.join(reply.text.split())[:400]}"
         except (GoogleAuthError, OSError, ValueError) as problem:
