@@ -1,6 +1,6 @@
 """The values of a rollout file's own variables."""
 
-from landform.config.inputs import collect_variables
+from landform.config.inputs import collect_variables, missing_variables
 from landform.config.model import Module
 from landform.config.report import Report
 from landform.diagnostics import Diagnostic, did_you_mean, error
@@ -10,10 +10,12 @@ from landform.lang.functions.table import FunctionTable
 from landform.lang.scope import ConstantScope
 from landform.rollout.model import Rollout
 from landform.rollout.request import Request
-from landform.values.value import Object, Value
+from landform.values.value import UNKNOWN, Object, Value
 
 
-def resolve_variables(rollout: Rollout, request: Request) -> tuple[dict[str, Value], list[Diagnostic]]:
+def resolve_variables(
+    rollout: Rollout, request: Request, *, missing_are_unknown: bool = False
+) -> tuple[dict[str, Value], list[Diagnostic]]:
     """Converted, marked and validated, from the same sources as a root module's. Also gives warnings."""
     module = Module(directory=".", variables=rollout.variables)
     given, warnings = collect_variables(module, rollout.directory, request.variable_sources, request.environ)
@@ -21,6 +23,8 @@ def resolve_variables(rollout: Rollout, request: Request) -> tuple[dict[str, Val
         detail = f'The rollout has no variable "{name}".{did_you_mean(name, rollout.variables)}'
         raise error("Value for undeclared variable", detail)
     given.update(request.variables)
+    if missing_are_unknown:
+        given |= {variable.name: UNKNOWN for variable in missing_variables(module, given)}
     values, report = {}, Report()
     for name, variable in rollout.variables.items():
         with report:

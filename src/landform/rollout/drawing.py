@@ -1,0 +1,83 @@
+"""The map of an estate: each stack's own map in a box, and an edge to every stack that it needs."""
+
+import asyncio
+from pathlib import Path
+
+from msgspec import structs
+
+from landform.diagnostics import Diagnostic, Error, raise_errors
+from landform.lang.functions.table import FunctionTable
+from landform.maps.api import read_map
+from landform.maps.model import Edge, Map, Node, View
+from landform.rollout.address import StackAddress
+from landform.rollout.file import load_rollout
+from landform.rollout.model import Rollout
+from landform.rollout.request import Request
+from landform.rollout.scope import RolloutScope
+from landform.rollout.variables import resolve_variables
+from landform.rollout.walk import Stack, Step, Walk
+from landform.state.backends.base import DEFAULT_WORKSPACE
+from landform.workspace.directory import WorkingDirectory
+from landform.workspace.options import Options
+
+
+def map_rollout(request: Request, view: View) -> tuple[Map, list[Diagnostic]]:
+    """Reads no state and starts no provider, so every output is unknown. Also gives warnings."""
+    rollout = load_rollout(request.file)
+    variables, warnings = resolve_variables(rollout, request, missing_are_unknown=True)
+    scope = RolloutScope(rollout, variables, FunctionTable(rollout.directory, pure=True))
+
+    async def visit(stack: Stack) -> Step:
+        return stack.step("read")
+
+    walk = Walk(rollout, scope, visit, waiting=lambda _: None, finished=lambda _: None)
+    asyncio.run(walk.run([StackAddress(name) for name in rollout.stacks]))
+    steps = walk.in_order()
+    raise_errors(list(dict.fromkeys(each for step in steps for each in step.result.diagnostics)))
+    estate = Map(nodes=[], edges=[], title=rollout.path.name)
+    notes: dict[str, list[str]] = {}
+    for stack in (step.stack for step in steps):
+        inside = _contents(rollout, request, stack, view)
+        _add(estate, stack, inside, counted=stack.address.name in walk.keys)
+        for note in inside.notes:
+            notes.setdefault(note, []).append(stack.address.name)
+    estate.notes = [f"{', '.join(dict.fromkeys(names))}: {note}" for note, names in notes.items()]
+    estate.nodes = list({node.id: node for node in estate.nodes}.values())  # the outside is the same for all
+    return estate, warnings
+
+
+def _contents(rollout: Rollout, request: Request, stack: Stack, view: View) -> Map:
+    options = Options(
+        directory=rollout.source_of(stack.block),
+        environ=request.environ,
+        data_dir=rollout.data_dir(stack.address),
+        name=DEFAULT_WORKSPACE,
+        variables=stack.inputs,
+    )
+    try:
+        return read_map(Path(), WorkingDirectory(options), view)
+    except Error as failure:
+        problem = structs.replace(failure.diagnostics[0], detail="")
+        return Map(nodes=[], edges=[], notes=[f'Its resources are left out ({problem}). Try "landform rollout plan".'])
+
+
+def _add(estate: Map, stack: Stack, inside: Map, *, counted: bool) -> None:
+    box = f"stack.{stack.address}"
+    ids = {node.id: node.id if node.role == "external" else f"{box}.{node.id}" for node in inside.nodes}
+    estate.nodes.append(
+        Node(
+            id=box,
+            type="stack",
+            label=str(stack.address),
+            title="Stack",
+            role="container" if inside.nodes else "node",
+            count=1 if counted else None,
+            summary=stack.block.source,
+        )
+    )
+    for node in inside.nodes:
+        parent = None if node.role == "external" else ids[node.parent] if node.parent else box
+        estate.nodes.append(structs.replace(node, id=ids[node.id], parent=parent))
+    estate.edges += [structs.replace(edge, source=ids[edge.source], target=ids[edge.target]) for edge in inside.edges]
+    needed = dict.fromkeys(step.result.address for step in stack.upstream)
+    estate.edges += [Edge(source=box, target=f"stack.{address}", kind="dependency") for address in needed]
