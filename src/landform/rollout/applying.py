@@ -51,12 +51,21 @@ class Applier:
         if reason := _reason_to_ask(approved, planned):
             planned.result.reason = reason
             self._dispatcher.observer.replanned(planned.result)
-            if not self._approve([planned.result], True):
+            if not self._ask_again(planned.result):
                 return _ended(planned, stack.step("declined"))
             planned.result.diagnostics = []  # shown with the plan
         step = await self._apply(stack, planned)
         step.result.diagnostics[:0] = [each for each in planned.result.diagnostics if not _was_shown(each, approved)]
         return step
+
+    def _ask_again(self, result: StackResult) -> bool:
+        interrupt = self._dispatcher.interrupt
+        try:
+            return not interrupt.requested and self._approve([result], True)
+        except Error as failure:
+            if failure.diagnostics[0].summary == "Interrupted":  # Ctrl-C at a question is meant for every stack
+                interrupt.request()
+            raise
 
     async def _apply(self, stack: Stack, planned: Step) -> Step:
         plan = planned.result.plan

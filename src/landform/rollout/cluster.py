@@ -10,7 +10,7 @@ import threading
 import uuid
 from collections.abc import Callable
 from concurrent.futures import CancelledError
-from contextlib import closing, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +24,7 @@ from landform.rollout.processes import LocalWorkers, lost_worker
 CONNECT_SECONDS = 10
 _POLL_SECONDS = 0.5
 _CONFIGURATION = (".tf", ".tf.json", ".tofu", ".tofu.json", ".tfvars", ".tfvars.json")
+_spare: list[LocalWorkers] = []  # on a Dask worker: started for earlier tasks, and idle now
 
 
 def _distributed() -> Any:
@@ -101,19 +102,33 @@ def _on_worker(job: Job, name: str, stop_name: str, digest: str) -> tuple[list[E
         detail = f"The worker's {job.options.directory} is missing or differs. Each needs the same files at that path."
         return [], Reply(diagnostics=[Diagnostic("The worker has other files", detail)])
     job = structs.replace(job, options=structs.replace(job.options, environ={**os.environ, **job.options.environ}))
+    return _in_process(job, dask.Event(stop_name, client).is_set)
+
+
+def _in_process(job: Job, is_stopped: Callable[[], bool]) -> tuple[list[Event], Reply]:
+    """In a process of its own, as on one machine: it ends with the Dask worker, and shares no event loop with it."""
+    try:
+        workers = _spare.pop()
+    except IndexError:
+        workers = LocalWorkers()
     events: list[Event] = []
-    done, stop = threading.Event(), dask.Event(stop_name, client)
-    # In a process of its own, as on one machine: it ends with the worker, and shares no event loop with it.
-    with closing(LocalWorkers()) as workers:
+    done, stopped = threading.Event(), threading.Event()
 
-        def watch() -> None:
-            while not stop.is_set():
-                if done.wait(_POLL_SECONDS):
-                    return
-            workers.interrupt()
+    def watch() -> None:
+        while not is_stopped():
+            if done.wait(_POLL_SECONDS):
+                return
+        stopped.set()
+        workers.interrupt()
 
-        threading.Thread(target=watch, daemon=True).start()
-        try:
-            return events, workers.run(job, events.append)
-        finally:
-            done.set()
+    watcher = threading.Thread(target=watch, daemon=True)
+    watcher.start()
+    try:
+        return events, workers.run(job, events.append)
+    finally:
+        done.set()
+        watcher.join()
+        if stopped.is_set():
+            workers.close()
+        else:
+            _spare.append(workers)

@@ -75,7 +75,7 @@ class Planner:
         if reply.deferral and (reply.resources or any(map(stack.address.covers, self._dispatcher.recorded))):
             detail = f"It has been applied, but {reply.deferral}. Apply the stacks that it needs, then destroy again."
             raise error("Cannot plan to destroy the stack", detail)
-        reply.deferral = ""
+        reply.deferral = reply.deferral and f"it is not recorded as applied, and {reply.deferral}"
         return self._as_stored(stack, "planned" if reply.plan and reply.plan.has_changes else "unchanged", reply)
 
     def _as_stored(self, stack: Stack, status: Status, reply: Reply) -> Step:

@@ -1,0 +1,88 @@
+"""Reading rollout files, records and addresses."""
+
+import pytest
+
+from landform.diagnostics import Error
+from landform.rollout.address import StackAddress, parse_selection
+from landform.rollout.file import load_rollout
+from landform.rollout.record import read_record
+from tests.rollout.estate import Run
+
+
+def stack(text="", name="a"):
+    return f'stack "{name}" {{\n  source = "."\n  {text}\n}}\n'
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("format_version = 2\nnovelty {}", "rollout.hcl:1: Rollout file from a newer landform"),
+        ('stack "a" {}', 'rollout.hcl:1: .* needs "source"'),
+        ('stack "a" { source = "./absent" }', "rollout.hcl:1: Invalid stack source"),
+        (stack() + stack(name="A"), "rollout.hcl:5: Duplicate stack"),
+        (stack("input = {}"), 'rollout.hcl:3: .*Did you mean "inputs"'),
+        (stack("inputs = { x = stack.nett.id }") + stack(name="net"), 'rollout.hcl:3: .*Did you mean "net"'),
+        (stack("inputs = { x = each.key }"), "rollout.hcl:3: .*no for_each"),
+        (stack("inputs = { x = module.m }"), "rollout.hcl:3: Invalid reference"),
+        (stack("depends_on = [1]"), "rollout.hcl:3: Invalid depends_on"),
+        (stack('backend "s3" {}'), "rollout.hcl:3: Backend type"),
+        ("locals { x = stack.a.id }\n" + stack("inputs = local.x"), "local.x -> stack.a -> local.x"),
+        ('variable "v" {}', "rollout.hcl:1: No value for required variable"),
+        (
+            'variable "v" {\n default = 1\n validation {\n condition = var.v > 1\n error_message = "Small."\n}\n}',
+            "rollout.hcl:4: .*Small",
+        ),
+    ],
+)
+def test_a_bad_file_is_explained(project, text, message):
+    project.write("rollout.hcl", text)
+    with pytest.raises(Error, match=message):
+        Run(project, "plan")
+
+
+@pytest.mark.parametrize(
+    ("text", "summary"),
+    [
+        ('inputs = "x"', "Invalid inputs"),
+        ('for_each = ["x"]', "Invalid for_each argument"),
+        ('backend = { key = sensitive("x") }', "Sensitive value in backend settings"),
+    ],
+)
+def test_a_bad_value_fails_its_stack(project, text, summary):
+    project.write("rollout.hcl", stack(text))
+    assert Run(project, "plan").errors("a") == [summary]
+
+
+def test_order_comes_from_references_however_the_file_is_saved(project):
+    text = (
+        stack("inputs = local.x") + "locals { x = stack.b }\n" + stack("depends_on = [stack.c]", "b") + stack(name="c")
+    )
+    path = project.write("rollout.hcl", ("\ufeff" + text.replace("\n", " \r\n")).encode())
+    assert list(load_rollout(path).stacks) == ["c", "b", "a"]
+
+
+def test_json_syntax(project):
+    text = (
+        '{"stack": {"a": {"source": ".", "depends_on": ["stack.b"]}, "b": {"source": ".", "backend": {"path": "p"}}}}'
+    )
+    assert list(load_rollout(project.write("rollout.json", text)).stacks) == ["b", "a"]
+
+
+def test_selection_syntax():
+    assert list(map(str, parse_selection(['net, stack.app["a,b"]', "my-db"]))) == ["net", 'app["a,b"]', "my-db"]
+    for text in ("app[eu]", "", "a.b", "app[0]"):
+        with pytest.raises(Error, match="Invalid stack address"):
+            parse_selection([text])
+
+
+def test_every_key_has_a_harmless_folder_of_its_own():
+    keys = [None, "", "eu", "EU", "../eu", "a/b", "a_b", "é", "x" * 500, "x" * 501]
+    folders = [StackAddress("app", key).folder for key in keys]
+    assert len({folder.lower() for folder in folders}) == len(keys)
+    assert all("/" not in folder and len(folder) < 100 for folder in folders)
+
+
+@pytest.mark.parametrize(("text", "message"), [('{"format_version": 2}', "newer landform"), ("<<<<<<<", "Damaged")])
+def test_a_record_that_cannot_be_read_is_refused(project, text, message):
+    with pytest.raises(Error, match=message):
+        read_record(project.write("rollout.stacks.json", text))
