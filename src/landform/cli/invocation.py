@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal, TextIO, TypeVar
 from landform.cli import prompts
 from landform.cli.arguments import Arguments
 from landform.cli.signals import Signals
-from landform.diagnostics import error
+from landform.diagnostics import Error, error
 
 if TYPE_CHECKING:
     from landform.cli.render.view import View
@@ -113,6 +113,15 @@ class Invocation:
         question = "\n  ".join([f"var.{variable.name}", *variable.description.splitlines()])
         return prompts.ask(self.signals, question, hidden=variable.sensitive or variable.ephemeral)
 
+    def _ask_passphrase(self, question: str) -> str:
+        self.view.diagnostics([])
+        try:
+            return prompts.ask(self.signals, f"\n{question}", hidden=True)
+        except Error as failure:
+            if failure.diagnostics[0].code != prompts.NO_ANSWER:
+                raise
+            return ""
+
     def options(self) -> "Options":
         from landform.workspace.options import Options, StateFiles
 
@@ -140,7 +149,12 @@ class Invocation:
     def workspace(self) -> "Workspace":
         from landform.workspace.workspace import Workspace
 
-        return Workspace(self.options(), self.view.event, ask=self._ask_variable if self.may_ask else None)
+        return Workspace(
+            self.options(),
+            self.view.event,
+            ask=self._ask_variable if self.may_ask else None,
+            ask_passphrase=self._ask_passphrase if self.may_ask else None,
+        )
 
     def run(self, work: "Callable[[Workspace], Coroutine[object, object, T]]") -> T:
         """Run work on the workspace, which the first signal winds down rather than breaks off."""

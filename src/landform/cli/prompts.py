@@ -5,6 +5,8 @@ import sys
 from landform.cli.signals import Signals
 from landform.diagnostics import error
 
+NO_ANSWER = "no-answer"  # a diagnostic code
+
 
 def ask(signals: Signals, question: str, *, hidden: bool = False) -> str:
     print(f"{question}\n")
@@ -18,6 +20,7 @@ def ask(signals: Signals, question: str, *, hidden: bool = False) -> str:
             "No answer",
             "Standard input ended before the question was answered. Give variables with -var or -var-file, "
             "and approval with the command's own flag, such as -auto-approve.",
+            code=NO_ANSWER,
         ) from None
     except UnicodeDecodeError:
         raise error("Unreadable answer", "The answer is not UTF-8 text.") from None

@@ -1,8 +1,22 @@
 """One provisioner block, evaluated."""
 
+from collections.abc import Callable
+from typing import NamedTuple
+
 from msgspec import Struct
 
+from landform.diagnostics import Diagnostic
 from landform.values.value import NULL, List, Map, Object, Value
+
+# The code of a problem that may be gone by the time the step runs, such as a missing file.
+NOT_YET = "provisioner-not-yet"
+
+
+class Audience(NamedTuple):
+    """Where a running step reports."""
+
+    output: Callable[[str], None]
+    warn: Callable[[Diagnostic], None]
 
 
 class Job(Struct, frozen=True):
@@ -12,7 +26,7 @@ class Job(Struct, frozen=True):
     secret: bool  # the configuration holds a secret, so neither it nor the output may be shown
 
     def argument(self, name: str) -> Value:
-        return self.config.entries[name] if isinstance(self.config, Object) else NULL
+        return self.config.entries.get(name, NULL) if isinstance(self.config, Object) else NULL
 
     def text(self, name: str) -> str:
         value = self.argument(name)

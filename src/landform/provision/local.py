@@ -2,41 +2,36 @@
 
 import asyncio
 import os
-import signal
 import subprocess
-from collections import deque
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
 from landform.addresses import quote
 from landform.diagnostics import error
+from landform.provision.descendants import end_family
 from landform.provision.job import Job
+from landform.provision.transcript import Transcript
 
 _SUMMARY = "local-exec provisioner error"
-_LINES_KEPT = 40
-_LONGEST_LINE = 64 * 1024
 _DRAIN_SECONDS = 1.0  # a command's background children may hold its output open for ever
 
 
-class _Lines(asyncio.SubprocessProtocol):
-    def __init__(self, emit: Callable[[str], None]) -> None:
-        self._emit = emit
-        self._partial = b""
+class _Process(asyncio.SubprocessProtocol):
+    def __init__(self, transcript: Transcript) -> None:
+        self._transcript = transcript
+        self.pipe_inode = 0
         self.exited = asyncio.Event()
         self.drained = asyncio.Event()
 
-    def pipe_data_received(self, fd: int, data: bytes) -> None:
-        *lines, self._partial = (self._partial + data).split(b"\n")
-        for line in lines:
-            self._emit(line.decode(errors="replace").rstrip("\r"))
-        if len(self._partial) > _LONGEST_LINE:
-            self.flush()
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        assert isinstance(transport, asyncio.SubprocessTransport)
+        pipe = transport.get_pipe_transport(1)
+        if pipe is not None and not pipe.is_closing():
+            self.pipe_inode = os.fstat(pipe.get_extra_info("pipe").fileno()).st_ino
 
-    def flush(self) -> None:
-        if self._partial:
-            self._emit(self._partial.decode(errors="replace"))
-            self._partial = b""
+    def pipe_data_received(self, fd: int, data: bytes) -> None:
+        self._transcript.feed(data)
 
     def pipe_connection_lost(self, fd: int, exc: Exception | None) -> None:
         self.drained.set()
@@ -46,41 +41,29 @@ class _Lines(asyncio.SubprocessProtocol):
 
 
 async def run_local(job: Job, directory: Path, environ: Mapping[str, str], output: Callable[[str], None]) -> None:
-    command = job.text("command")
+    command, quiet = job.text("command"), job.argument("quiet") is True
     if not command:
         raise error(_SUMMARY, "The command must not be empty.")
     arguments = [*(job.texts("interpreter") or ["/bin/sh", "-c"]), command]
     if not job.secret:
         shown = f"[{' '.join(map(quote, arguments))}]"
-        output(
-            "local-exec: Executing: Suppressed by quiet=true"
-            if job.argument("quiet") is True
-            else f"Executing: {shown}"
-        )
-    tail: deque[str] = deque(maxlen=_LINES_KEPT)
-
-    def emit(line: str) -> None:
-        if not job.secret:
-            tail.append(line)
-            output(line)
-
+        output("local-exec: Executing: Suppressed by quiet=true" if quiet else f"Executing: {shown}")
+    transcript = Transcript(output, hidden=job.secret)
     cwd = directory / job.text("working_dir")
     try:
-        status = await _execute(arguments, cwd, {**environ, "PWD": str(cwd), **job.mapping("environment")}, emit)
+        status = await _execute(arguments, cwd, {**environ, "PWD": str(cwd), **job.mapping("environment")}, transcript)
     except (OSError, ValueError) as problem:
         cause = "Check its interpreter and working_dir." if job.secret else f"{problem}."
         raise error(_SUMMARY, f"The command could not be started. {cause}") from None
     if status:
         ending = f"exit status {status}" if status > 0 else f"signal {-status}"
-        named = "The command" if job.secret or job.argument("quiet") is True else f"The command '{command}'"
-        raise error(
-            _SUMMARY, "\n".join([f"{named} ended with {ending}.", *(["Its last output:", *tail] if tail else [])])
-        )
+        named = "The command" if job.secret or quiet else f"The command '{command}'"
+        raise error(_SUMMARY, transcript.following(f"{named} ended with {ending}."))
 
 
-async def _execute(arguments: list[str], cwd: Path, env: dict[str, str], emit: Callable[[str], None]) -> int:
-    transport, lines = await asyncio.get_running_loop().subprocess_exec(
-        lambda: _Lines(emit),
+async def _execute(arguments: list[str], cwd: Path, env: dict[str, str], transcript: Transcript) -> int:
+    transport, process = await asyncio.get_running_loop().subprocess_exec(
+        lambda: _Process(transcript),
         *arguments,
         cwd=cwd,
         env=env,
@@ -89,14 +72,14 @@ async def _execute(arguments: list[str], cwd: Path, env: dict[str, str], emit: C
         stderr=subprocess.STDOUT,
     )
     try:
-        await lines.exited.wait()
+        await process.exited.wait()
         with suppress(TimeoutError):
-            await asyncio.wait_for(lines.drained.wait(), _DRAIN_SECONDS)
-        lines.flush()
+            await asyncio.wait_for(process.drained.wait(), _DRAIN_SECONDS)
         return transport.get_returncode() or 0
+    except asyncio.CancelledError:
+        await end_family(None if process.exited.is_set() else transport.get_pid(), process.pipe_inode)
+        raise
     finally:
-        if not lines.exited.is_set():
-            with suppress(ProcessLookupError):
-                os.kill(transport.get_pid(), signal.SIGKILL)
-            await lines.exited.wait()
+        transcript.flush()
         transport.close()
+        await process.exited.wait()

@@ -7,6 +7,7 @@ from landform.diagnostics import Diagnostic, Error
 from landform.engine.apply.deletes import Deleter
 from landform.engine.apply.ledger import Ledger
 from landform.engine.apply.ordering import Operation, Step, order_steps
+from landform.engine.apply.preflight import check_provisioners
 from landform.engine.apply.writes import Writer
 from landform.engine.changes import Action, Plan
 from landform.engine.context import Context
@@ -29,7 +30,7 @@ async def apply(context: Context, plan: Plan, recorder: Recorder) -> None:
         return
     functions = FunctionTable(context.directory, pure=False, plan_time=plan.timestamp)
     repetition: Repetition = "exact" if plan.options.mode == "normal" else "tolerant"
-    provisioners = Provisioners(context.directory, context.environ)
+    provisioners = Provisioners(context.directory, context.environ, context.keyring)
     loop = asyncio.get_running_loop()
     try:
         async with start_run(context, plan.variables, functions, repetition, applying=True) as run:
@@ -67,6 +68,7 @@ class _Applier:
     async def apply(self) -> None:
         run, plan = self.run, self.plan
         steps = order_steps(run, plan)
+        await check_provisioners(run, plan)
         await self._adopt_prior_state()
         run.context.emit(ApplyStarted(sum(isinstance(step.work, Operation) for step in steps)))
         errors = await run_steps(steps, self._visit, run.limiter)

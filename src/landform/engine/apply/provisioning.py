@@ -1,77 +1,133 @@
-"""Evaluates provisioner blocks, checks them while planning and runs them at apply."""
+"""Evaluates provisioner blocks, checks them ahead of time and runs them at apply."""
 
 from collections.abc import Mapping
 
-from landform.addresses import ObjectKey
+from msgspec import structs
+
+from landform.addresses import InstanceAddress, ObjectKey
 from landform.config.model import Provisioner, Removed, ResourceBlock
-from landform.diagnostics import Error, error
+from landform.diagnostics import Diagnostic, Error, error
+from landform.engine.context import Context
 from landform.engine.evaluation.evaluator import Instance
+from landform.engine.evaluation.scope import ModuleInstance
 from landform.engine.events import ProvisionerFinished, ProvisionerOutput, ProvisionerStarted
+from landform.engine.plan.removal import RemovedBlocks
 from landform.engine.run import Run
 from landform.lang.decode import decode_body
 from landform.lang.scope import Scope
-from landform.provision.job import Job
-from landform.provision.steps import CONNECTION, Provisioners, check, schema_of
+from landform.provision.job import NOT_YET, Audience, Job
+from landform.provision.steps import Provisioners, schema_of
 from landform.syntax.bodies import merge_bodies
 from landform.values.marks import unmark_deep
-from landform.values.value import Value, is_wholly_known
+from landform.values.value import Object, Value, is_wholly_known
 
 
-def _job(owner: ResourceBlock | Removed, step: Provisioner, scope: Scope, bindings: Mapping[str, Value]) -> Job:
-    try:
-        schema = schema_of(step.type)
-    except Error as failure:
-        raise Error(each.located(step.range) for each in failure.diagnostics) from None
-    config, marks = unmark_deep(decode_body(step.body, schema, scope, bindings))
-    body = step.connection or owner.connection
-    if step.connection is not None and owner.connection is not None:
-        body = merge_bodies(owner.connection, step.connection)
-    connection = None if body is None else decode_body(body, CONNECTION, scope, bindings)
-    return Job(step.type, config, connection, secret=bool(marks))
+class Steps:
+    """The provisioners of one object that run when it is created, or when it is destroyed."""
 
+    def __init__(
+        self, key: ObjectKey, owner: ResourceBlock | Removed, when: str, scope: Scope, bindings: Mapping[str, Value]
+    ) -> None:
+        self._key = key
+        self._owner = owner
+        self._when = when
+        self._scope = scope
+        self._bindings = bindings
+        self._steps = [step for step in owner.provisioners if step.when == when]
 
-def check_provisioners(run: Run, instance: Instance, planned: Value) -> None:
-    """Find what can be found before the object exists."""
-    block, context = instance.node.block, run.context
-    for step in block.provisioners:
-        job = _job(block, step, instance.scope, instance.bindings(planned))
-        context.report(check(job, context.directory, context.environ), step.range, str(instance.address))
+    def _job(self, step: Provisioner) -> Job:
+        from landform.provision.connection import CONNECTION
 
-
-async def run_provisioners(
-    run: Run,
-    provisioners: Provisioners,
-    key: ObjectKey,
-    owner: ResourceBlock | Removed,
-    when: str,
-    scope: Scope,
-    bindings: Mapping[str, Value],
-) -> None:
-    for step in owner.provisioners:
-        if step.when != when:
-            continue
-        job = _job(owner, step, scope, bindings)
-        if not is_wholly_known(job.config):
-            raise error("Value still unknown at apply", "The provisioner cannot run.", step.range)
         try:
-            await _run_one(run, provisioners, key, step, job)
+            schema = schema_of(step.type)
         except Error as failure:
-            problems = [each.located(step.range, str(key)) for each in failure.diagnostics]
-            if step.on_failure == "fail" or run.context.interrupt.requested:
-                raise Error(problems) from None
-            run.evaluator.soften(problems)
+            raise Error(each.located(step.range) for each in failure.diagnostics) from None
+        config, marks = unmark_deep(decode_body(step.body, schema, self._scope, self._bindings))
+        shared, body = self._owner.connection, step.connection or self._owner.connection
+        if step.connection is not None and shared is not None:
+            body = merge_bodies(shared, step.connection)
+        connection = None if body is None else decode_body(body, CONNECTION, self._scope, self._bindings)
+        return Job(step.type, config, connection, secret=bool(marks))
 
+    def validate(self, context: Context) -> None:
+        from landform.provision.checks import check_settings
 
-async def _run_one(run: Run, provisioners: Provisioners, key: ObjectKey, step: Provisioner, job: Job) -> None:
-    context, failed = run.context, True
-    context.emit(ProvisionerStarted(key, step.type))
-    try:
-        await provisioners.run(
-            job,
-            str(key),
+        for step in self._steps:
+            context.report(check_settings(self._job(step)), step.range, str(self._key))
+
+    def check(self, context: Context, *, applying: bool, settled: bool) -> None:
+        """A file that is missing now may be written before its step runs, and so may one that `file()` reads.
+
+        That is an error only if the apply is starting and all is `settled`: nothing runs before this object.
+        """
+        for step in self._steps:
+            problems = self._problems(context, step, applying)
+            doubtful = [each for each in problems if each.code == NOT_YET and not (applying and settled)]
+            problems = [_as_warning(each) if each in doubtful else each for each in problems]
+            context.report(problems, step.range, str(self._key))
+            settled = settled and step.type != "local-exec"
+
+    def _problems(self, context: Context, step: Provisioner, applying: bool) -> list[Diagnostic]:
+        from landform.provision.checks import check_inputs, check_settings
+
+        try:
+            job = self._job(step)
+        except Error as failure:
+            return [structs.replace(each, code=NOT_YET) for each in failure.diagnostics]
+        problems = check_settings(job)
+        if not any(each.is_error for each in problems):
+            applying_to = str(self._key) if applying else ""
+            problems += check_inputs(job, context.directory, context.environ, context.keyring, applying_to)
+        return problems if step.on_failure == "fail" else [_as_warning(each) for each in problems]
+
+    async def run(self, run: Run, provisioners: Provisioners) -> None:
+        for step in self._steps:
+            job = self._job(step)
+            if not is_wholly_known(job.config) or not is_wholly_known(job.connection or ""):
+                raise error("Value still unknown at apply", "The provisioner cannot run.", step.range)
+            try:
+                await self._run_one(run.context, provisioners, step, job)
+            except Error as failure:
+                problems = [each.located(step.range, str(self._key)) for each in failure.diagnostics]
+                if step.on_failure == "fail" or run.context.interrupt.requested:
+                    raise Error(problems) from None
+                run.evaluator.soften(problems)
+
+    async def _run_one(self, context: Context, provisioners: Provisioners, step: Provisioner, job: Job) -> None:
+        key, failed = self._key, True
+        audience = Audience(
             lambda line: context.emit(ProvisionerOutput(key, step.type, line)),
             lambda problem: context.warn(problem.located(step.range, str(key))),
         )
-        failed = False
-    finally:
-        context.emit(ProvisionerFinished(key, step.type, failed))
+        context.emit(ProvisionerStarted(key, step.type))
+        try:
+            await provisioners.run(job, f"{self._when} {key}", audience)
+            failed = False
+        finally:
+            context.emit(ProvisionerFinished(key, step.type, failed))
+
+
+def _as_warning(problem: Diagnostic) -> Diagnostic:
+    if problem.code == NOT_YET:
+        note = "The provisioner will fail unless this has changed by the time it runs."
+        problem = structs.replace(problem, detail=f"{problem.detail}\n{note}", code="")
+    return structs.replace(problem, severity="warning")
+
+
+def steps_of(instance: Instance, value: Value, when: str = "create") -> Steps:
+    return Steps(ObjectKey(instance.address), instance.node.block, when, instance.scope, instance.bindings(value))
+
+
+def destroy_steps(run: Run, removed: RemovedBlocks, address: InstanceAddress, value: Value) -> Steps | None:
+    """They see only the object and its key, since all else may be gone already."""
+    node = run.graph.resources.get(address.config)
+    found = (node.tree, node.block) if node is not None else removed.find(address)
+    if found is None or not found[1].provisioners:
+        return None
+    bindings: dict[str, Value] = {"self": value}
+    if isinstance(address.key, int):
+        bindings["count"] = Object({"index": address.key})
+    elif address.key is not None:
+        bindings["each"] = Object({"key": address.key})
+    scope = ModuleInstance(run.evaluator.root.surroundings, found[0], address.module)
+    return Steps(ObjectKey(address), found[1], "destroy", scope, bindings)

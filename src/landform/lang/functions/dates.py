@@ -6,13 +6,12 @@ from typing import NamedTuple
 
 from landform.lang.function import FunctionError
 from landform.lang.functions.arguments import builtin, strings, text_function
+from landform.values.duration import parse_duration
 from landform.values.types import NUMBER, STRING
 from landform.values.value import Value
 
 _TIMESTAMP = r"(\d{4})-(\d\d)-(\d\d)T(\d\d):(\d\d):(\d\d)(?:\.(\d+))?(?:Z|([-+])(\d\d):(\d\d))"
 _SECOND = 10**9
-_UNITS = {"ns": 1, "us": 10**3, "µs": 10**3, "μs": 10**3, "ms": 10**6, "s": _SECOND}
-_UNITS |= {"m": 60 * _SECOND, "h": 3600 * _SECOND}
 _MONTHS = "January February March April May June July August September October November December"
 _WEEKDAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday"
 _CYCLE_YEARS, _CYCLE_DAYS = 400, 146_097
@@ -93,15 +92,8 @@ def _formatdate(layout: str, timestamp: str) -> str:
 
 def _duration(text: str) -> int:
     """In nanoseconds."""
-    term = rf"(?=\.?[0-9])0*+([0-9]{{0,19}})(?:\.([0-9]*))?({'|'.join(_UNITS)})"
-    if re.fullmatch(f"[-+]?(?:0|(?:{term})+)", text):
-        total = sum(
-            int(integral or 0) * _UNITS[unit] + int(fraction[:18].ljust(18, "0")) * _UNITS[unit] // 10**18
-            for integral, fraction, unit in re.findall(term, text)
-        )
-        total = -total if text.startswith("-") else total
-        if -(2**63) <= total < 2**63:
-            return total
+    if (nanoseconds := parse_duration(text)) is not None:
+        return nanoseconds
     raise FunctionError("not a valid duration, such as 1h30m, of under 292 years", 1, f'"{text}"')
 
 

@@ -1,0 +1,1 @@
+"""The remote-exec and file provisioners. This is the only package that imports asyncssh."""

@@ -1,0 +1,160 @@
+"""Connects to a step's host, retrying until its timeout and saying each new cause of failure."""
+
+import asyncio
+import time
+from collections import defaultdict
+from collections.abc import AsyncIterator, Mapping
+from contextlib import AsyncExitStack, ExitStack, asynccontextmanager
+from typing import Any
+
+from asyncssh import SSHClientConnection, SSHKey
+
+from landform.diagnostics import error
+from landform.provision.connection import Connection, Hop, Proxy
+from landform.provision.job import Audience
+from landform.provision.ssh.bastions import Bastion
+from landform.provision.ssh.credentials import Credentials
+from landform.provision.ssh.failure import Failure
+from landform.provision.ssh.login import CertificateRejected, Login, TunnelRefused, TunnelSilent
+from landform.provision.ssh.options import dead_after
+from landform.provision.ssh.sockets import open_socket
+from landform.provision.ssh.trust import Expectation, Trust, describe
+
+_LOGINS_AT_ONCE = 8  # to one server; OpenSSH starts to drop connections at 10 (MaxStartups)
+_KEEPALIVES = 11  # that may go unanswered
+_SHORTEST_TRY, _LONGEST_TCP_TRY, _LONGEST_LOGIN_TRY = 5.0, 15.0, 60.0
+# The first and the longest pause. Refused logins are spaced more widely, since servers ban those who repeat them.
+_PAUSES, _LOGIN_PAUSES = (0.25, 3.0), (1.0, 10.0)
+
+
+class Network:
+    """What the connections of one run share."""
+
+    def __init__(self, environ: Mapping[str, str]) -> None:
+        self.environ = environ
+        self.bastions: dict[tuple[Hop, Proxy | None, str, str], Bastion] = defaultdict(Bastion)
+        self.gates: dict[tuple[str, str, int], asyncio.Semaphore] = defaultdict(
+            lambda: asyncio.Semaphore(_LOGINS_AT_ONCE)
+        )
+        self.plainly_pinned: set[Hop] = set()  # servers that have a certificate, but are trusted for their own key
+
+    async def close(self) -> None:
+        for bastion in self.bastions.values():
+            await bastion.close()
+
+
+class Dialer:
+    def __init__(
+        self, network: Network, settings: Connection, credentials: Credentials, trust: Trust, audience: Audience
+    ) -> None:
+        self._network = network
+        self._settings = settings
+        self._credentials = credentials
+        self._trust = trust
+        self._audience = audience
+        self._deadline = time.monotonic() + settings.timeout
+        self._agent = settings.agent_socket(network.environ)
+
+    @asynccontextmanager
+    async def connected(self) -> AsyncIterator[SSHClientConnection]:
+        settings, output = self._settings, self._audience.output
+        route = "".join(f" through {each.label}" for each in (settings.bastion, settings.proxy) if each)
+        output(f'Connecting to {settings.target.label} as "{settings.target.shown_user}"{route}...')
+        last: Failure | None = None
+        pause = 0.0
+        while True:
+            async with AsyncExitStack() as stack:
+                try:
+                    connection = await self._reach(stack)
+                except Failure as failure:
+                    pause = self._pause_after(failure, last, pause)
+                    last = failure
+                else:
+                    output(f"Connected. Host key: {describe(_host_key(connection))}")
+                    yield connection
+                    return
+            await asyncio.sleep(pause)
+
+    def _pause_after(self, failure: Failure, last: Failure | None, pause: float) -> float:
+        if failure.final:
+            raise error(
+                "SSH host key rejected" if failure.stage == "host key" else "SSH connection failed", str(failure)
+            )
+        left = self._deadline - time.monotonic()
+        if left <= 0:
+            raise error("SSH connection timed out", f"Gave up after {self._settings.timeout:g}s. {failure}")
+        if str(failure) != str(last):
+            self._audience.output(f"{failure} Retrying for up to {left:.0f}s.")
+        first, longest = _LOGIN_PAUSES if failure.stage == "login" else _PAUSES
+        pause = pause * 2 if last is not None and last.stage == failure.stage else first
+        return min(pause, longest, left)
+
+    def _patience(self, longest: float) -> float:
+        return min(longest, max(_SHORTEST_TRY, self._deadline - time.monotonic()))
+
+    async def _reach(self, stack: AsyncExitStack) -> SSHClientConnection:
+        target, bastion = self._settings.target, self._settings.bastion
+        if bastion is None:
+            connection = await self._log_in(target)
+        else:
+            connection = await self._log_in_through(bastion, stack)
+        stack.callback(connection.close)
+        self._trust.accept(target, _host_key(connection), self._audience.warn, bastion.host if bastion else "")
+        return connection
+
+    async def _log_in_through(self, hop: Hop, stack: AsyncExitStack) -> SSHClientConnection:
+        settings = self._settings
+        bastion = self._network.bastions[hop, settings.proxy, self._agent, settings.agent_identity]
+        while True:
+            shared = await bastion.lease(lambda: self._log_in(hop))
+            with ExitStack() as lease:
+                lease.callback(shared.release)
+                self._trust.accept(hop, _host_key(shared.connection), self._audience.warn)
+                try:
+                    connection = await self._log_in(settings.target, shared.connection, hop.host)
+                except Failure as failure:
+                    if shared.connection.is_closed() and not failure.final:
+                        raise Failure(hop, "TCP", "the connection was lost. It may be restarting.") from None
+                    if isinstance(failure, TunnelRefused) and shared.found_full():
+                        continue
+                    if isinstance(failure, TunnelSilent):
+                        shared.retire()
+                    raise
+                stack.enter_context(lease.pop_all())
+                return connection
+
+    async def _log_in(self, hop: Hop, tunnel: SSHClientConnection | None = None, via: str = "") -> SSHClientConnection:
+        """host_key may be a CA or the host's own key, and only the server can show which."""
+        expected, plain = self._trust.expect(hop, via), self._network.plainly_pinned
+        async with self._network.gates[via, hop.host, hop.port]:
+            try:
+                return await self._attempt(hop, expected, tunnel, certificates=hop not in plain)
+            except CertificateRejected as rejected:
+                try:
+                    connection = await self._attempt(hop, expected, tunnel, certificates=False)
+                except Failure as failure:
+                    raise (rejected if rejected.final and failure.final else failure) from None
+                plain.add(hop)
+                return connection
+
+    async def _attempt(
+        self, hop: Hop, expected: Expectation, tunnel: SSHClientConnection | None, *, certificates: bool
+    ) -> SSHClientConnection:
+        options: dict[str, Any] = {
+            "keepalive_interval": dead_after(self._network.environ) / (_KEEPALIVES + 1),
+            "keepalive_count_max": _KEEPALIVES,
+            "agent_forwarding": self._agent if self._agent and not hop.prefix else False,
+            "tunnel": tunnel,
+        }
+        reach = self._patience(_LONGEST_TCP_TRY)
+        async with self._credentials.offers(hop) as offers:
+            if tunnel is None:
+                options["sock"] = await open_socket(hop, self._settings.proxy, reach)
+            login = Login(hop, expected, offers, self._settings.secrets)
+            return await login.attempt(reach, self._patience(_LONGEST_LOGIN_TRY), certificates=certificates, **options)
+
+
+def _host_key(connection: SSHClientConnection) -> SSHKey:
+    key = connection.get_server_host_key()
+    assert key is not None
+    return key

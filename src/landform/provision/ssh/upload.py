@@ -1,0 +1,152 @@
+"""Copies files to a host, with scp or with SFTP, whichever it has."""
+
+import asyncio
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+
+import asyncssh
+from asyncssh import SFTPClient, SSHClientConnection, SSHClientProcess
+
+from landform.provision.sources import Entry, chunks
+from landform.provision.ssh.shell import Lost, unix_path, windows_path
+
+# The peers' modes. Local ones are not copied, and a file that exists keeps its own.
+_FILE_MODE, _FOLDER_MODE = 0o644, 0o755
+_GREETING_SECONDS = 30
+
+
+class Rejected(Exception):
+    """The host would not take a file. The text is the host's own."""
+
+
+class _Unavailable(Exception):
+    pass
+
+
+async def upload(
+    connection: SSHClientConnection, entries: Sequence[Entry], destination: str, *, into: bool, windows: bool
+) -> None:
+    """With `into`, the destination is a folder for all the entries.
+
+    Otherwise there is one entry, which goes inside the destination if that is a folder and else becomes it.
+    """
+    reasons = []
+    # SFTP needs no quoting, which is only partly possible on Windows. Elsewhere scp has fewer round trips.
+    for way in (_by_sftp, _by_scp) if windows else (_by_scp, _by_sftp):
+        try:
+            return await way(connection, entries, destination, into, windows)
+        except _Unavailable as reason:
+            if connection.is_closed():
+                raise Lost("connection closed") from None
+            reasons.append(str(reason))
+    raise Rejected(f"The host offers neither scp nor SFTP; install one. {' '.join(filter(None, reasons))}")
+
+
+async def _by_scp(
+    connection: SSHClientConnection, entries: Sequence[Entry], destination: str, into: bool, windows: bool
+) -> None:
+    path = windows_path(destination) if windows else unix_path(destination)
+    command = f"scp -r -d -t {path}" if into else f"scp -r -t {path}"
+    if into and not windows:
+        command = f"mkdir -p {path} && {command}"
+    try:
+        process: SSHClientProcess[bytes] = await connection.create_process(command, encoding=None)
+    except asyncssh.ChannelOpenError as problem:
+        raise _Unavailable(f"scp: {problem.reason}.") from None
+    try:
+        await _scp_greeting(process)
+        for entry in entries:
+            await _scp_send(process, entry)
+        process.stdin.write_eof()
+        result = await process.wait()
+    except BrokenPipeError:
+        raise Lost("connection closed") from None
+    finally:
+        process.close()
+    if result.returncode is None:
+        raise Lost("no exit status")
+    if result.returncode:
+        raise Rejected(_text(result.stderr) or f"scp ended with status {result.returncode}")
+
+
+def _text(data: object) -> str:
+    return data.decode(errors="replace").strip() if isinstance(data, bytes) else ""
+
+
+async def _scp_greeting(process: SSHClientProcess[bytes]) -> None:
+    """Whatever the user's shell prints as it starts comes first."""
+    try:
+        # A host that forces SFTP on every session says nothing and waits.
+        await asyncio.wait_for(process.stdout.readuntil(b"\0"), _GREETING_SECONDS)
+    except TimeoutError:
+        raise _Unavailable("scp does not answer.") from None
+    except asyncio.IncompleteReadError as ended:
+        said = _text(ended.partial.lstrip(b"\1\2") + await process.stderr.read())
+        raise _Unavailable(said) from None
+
+
+async def _scp_send(process: SSHClientProcess[bytes], entry: Entry) -> None:
+    name = os.fsencode(entry.name)
+    if isinstance(entry.content, list):
+        await _scp_say(process, b"D%04o 0 %s\n" % (_FOLDER_MODE, name))
+        for child in entry.content:
+            await _scp_send(process, child)
+        await _scp_say(process, b"E\n")
+        return
+    size, pieces = chunks(entry.content)
+    await _scp_say(process, b"C%04o %d %s\n" % (_FILE_MODE, size, name))
+    for piece in pieces:
+        process.stdin.write(piece)
+        await process.stdin.drain()
+    await _scp_say(process, b"\0")
+
+
+async def _scp_say(process: SSHClientProcess[bytes], message: bytes) -> None:
+    process.stdin.write(message)
+    if not (answer := await process.stdout.read(1)):
+        raise Lost("scp ended early")
+    if answer != b"\0":
+        raise Rejected(_text(await process.stdout.readline()))
+
+
+async def _by_sftp(
+    connection: SSHClientConnection, entries: Sequence[Entry], destination: str, into: bool, windows: bool
+) -> None:
+    path = destination.replace("\\", "/") if windows else destination
+    if path == "~" or path.startswith("~/"):
+        path = f".{path[1:]}"
+    try:
+        sftp = await connection.start_sftp_client()
+    except (asyncssh.ChannelOpenError, asyncssh.SFTPError):
+        raise _Unavailable from None
+    try:
+        target = os.fsencode(path)
+        if into:
+            await sftp.makedirs(target, asyncssh.SFTPAttrs(permissions=_FOLDER_MODE), exist_ok=True)
+        inside = into or await sftp.isdir(target)
+        for entry in entries:
+            await _sftp_send(sftp, entry, _child(target, entry) if inside else target)
+    except asyncssh.SFTPConnectionLost as problem:
+        raise Lost(problem.reason) from None
+    except asyncssh.SFTPError as problem:
+        raise Rejected(f"SFTP: {destination}: {problem.reason}") from None
+    finally:
+        with suppress(OSError):
+            sftp.exit()
+
+
+def _child(folder: bytes, entry: Entry) -> bytes:
+    return folder.rstrip(b"/") + b"/" + os.fsencode(entry.name)
+
+
+async def _sftp_send(sftp: SFTPClient, entry: Entry, path: bytes) -> None:
+    if isinstance(entry.content, list):
+        if not await sftp.isdir(path):
+            await sftp.mkdir(path, asyncssh.SFTPAttrs(permissions=_FOLDER_MODE))
+        for child in entry.content:
+            await _sftp_send(sftp, child, _child(path, child))
+        return
+    async with sftp.open(path, "wb", asyncssh.SFTPAttrs(permissions=_FILE_MODE)) as file:
+        for piece in chunks(entry.content)[1]:
+            await file.write(piece)
