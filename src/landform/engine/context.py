@@ -49,6 +49,7 @@ class Context(Struct, kw_only=True):
     emit: Callable[[Event], None] = _discard
     interrupt: Interrupt = field(default_factory=Interrupt)
     environ: Mapping[str, str] = field(default_factory=lambda: os.environ)  # for provisioners
+    require_known_providers: bool = False  # refuse to configure a provider from values that are not known yet
 
     def warn(self, diagnostic: Diagnostic) -> None:
         self.emit(Warned(diagnostic))

@@ -96,7 +96,7 @@ class Workspace(WorkingDirectory):
     async def apply(self, proposal: Proposal) -> Applied:
         """Apply a plan made earlier, with the configuration that it was made from."""
         config = proposal.config
-        record = read_record(self.data_dir) or BackendRecord("local", dict(self.options.backend_settings))
+        record = self.recorded_backend()
         backend = self.open_backend(record)
         origin = self._origin(record, backend)
         check_origin(proposal, origin)
@@ -108,6 +108,10 @@ class Workspace(WorkingDirectory):
                 schemas = await plugins.schemas()
                 await self._apply(self._context(config, plugins, origin.workspace), plan, session)
         return Applied(plan, schemas, session.state)
+
+    def recorded_backend(self) -> BackendRecord:
+        """The backend of the last init, whatever the files say now."""
+        return read_record(self.data_dir) or BackendRecord("local", dict(self.options.backend_settings))
 
     async def import_object(self, address: InstanceAddress, id_: str) -> None:
         from landform.engine.importing import import_object
