@@ -198,3 +198,15 @@ def test_a_destroyed_rule_closes_its_edge_though_the_group_still_lists_it(folder
     assert [edge.change for edge in map_.edges] == ["destroyed"]
     found = {each.label: each.change for each in map_.nodes}
     assert found == {"a": "replaced", "old": "destroyed", "new": "created", "kept": "changed", "Internet": None}
+
+
+def test_a_destroyed_policy_ends_its_access_though_the_role_still_lists_it(folder):
+    policy = {"name": "p", "policy": json.dumps({"Statement": {"Action": "sqs:*", "Resource": "arn:queue"}})}
+    kept = {
+        "aws_iam_role.x": {"name": "r", "arn": "arn:role", "inline_policy": [policy]},
+        "aws_lambda_function.x": {"role": "arn:role"},
+        "aws_sqs_queue.x": {"arn": "arn:queue"},
+    }
+    unchanged = [(address, "no-op", values, values) for address, values in kept.items()]
+    map_ = folder.map(json_plan(*unchanged, ("aws_iam_role_policy.x", "delete", {"role": "r", **policy}, None)))
+    assert [(edge.label, edge.change) for edge in map_.edges] == [("full access", "destroyed")]

@@ -7,7 +7,7 @@ import pytest
 
 from landform.diagnostics import Error
 from landform.maps.writers.formats import write
-from tests.maps.folder import edges, node, parents, resource, state
+from tests.maps.folder import EXAMPLES, edges, node, parents, resource, state
 from tests.maps.test_other_clouds import google_state
 
 NETWORK = """
@@ -227,3 +227,8 @@ def test_pruning_replaces_an_offices_address(folder):
     group = resource("aws_security_group.x", ingress=[{"protocol": "-1", "cidr_blocks": ["93.184.216.34/32"]}])
     pruned = folder.prune(state(group, resource("aws_instance.x", ["aws_security_group.x"])))
     assert b"93.184" not in pruned and edges(folder.map(pruned)) == {("external", "aws_instance.x"): "all"}
+
+
+def test_a_blueprint(folder):
+    map_ = folder.map(EXAMPLES / "blueprint" / "shop.yaml")
+    assert {"aws_instance", "aws_vpc"} <= {each.type for each in map_.nodes} and edges(map_)

@@ -107,3 +107,11 @@ def test_a_large_map_is_stacked_without_losing_count_and_says_so():
     assert sum(node.count for node in thinned.nodes) == len(full.nodes)
     assert "-max-nodes=601" in thinned.notes[0]
     assert thin(full, 601).notes == []
+
+
+def test_edges_that_do_not_fit_are_counted_and_new_exposure_is_kept():
+    nodes = [Node(id=f"n{number}", type=f"t{number}", label="x") for number in range(10)]
+    edges = [Edge(source=a.id, target=b.id, kind="traffic") for a, b in combinations(nodes, 2)]
+    edges[-1].new_exposure = True
+    thinned = thin(Map(nodes=nodes, edges=edges), 10)
+    assert len(thinned.edges) == 15 and thinned.edges[0].new_exposure and "30 more edges" in thinned.notes[0]

@@ -98,7 +98,7 @@ def _deliver(call: Invocation, data: bytes) -> None:
         (call.path / word).exists() and target.samefile(call.path / word) for word in call.arguments.words
     ):
         raise error("Output would replace the input", f"Give -out another name than {out}.")
-    if target.is_file() and call.arguments.on("prune") and target.name.endswith(".tfstate"):
+    if target.is_file() and target.name.endswith(".tfstate"):
         raise error("Output would replace a state", f"{out} exists. Delete it first, or give -out another name.")
     target.write_bytes(data)
 

@@ -8,7 +8,7 @@ from landform.maps.derive.compare import compare
 from landform.maps.derive.dependencies import dependency_edges
 from landform.maps.derive.firewalls import Firewalls
 from landform.maps.derive.flows import connect_flows
-from landform.maps.derive.grants import connect_grants
+from landform.maps.derive.grants import connect_grants, drop_stale_copies
 from landform.maps.derive.links import Links
 from landform.maps.derive.nodes import make_node, place
 from landform.maps.derive.reader import Reader
@@ -31,6 +31,7 @@ def build_map(inventory: Inventory, view: View) -> Map:
         result = derive(Reader(inventory.items), view).map
     else:
         before = derive(Reader(inventory.before), view)
+        drop_stale_copies(inventory.before, inventory.items)
         after = derive(Reader(inventory.items), view, before.firewalls.separate if before.firewalls else ())
         result = compare(before.map, after.map, [*inventory.before, *inventory.items])
     result.notes += inventory.notes

@@ -55,8 +55,6 @@ def _policy(wiring: Wiring, links: Links, item: Item, kind: Kind) -> None:
     reader, block = wiring.reader, whole(item)
     guarded: Ends = {target.node: () for target in reader.find(block, kind.guards)} if kind.guards else {}
     holders = {} if kind.guards else wiring.users(item)
-    if kind.family == "identity" and _has_policy_resources(wiring, item):
-        return  # a role reports copies of those
     for statement, spelling in _statements(reader, block, kind.policy):
         if reader.text(statement, spelling.effect).lower() == "deny":
             continue
@@ -73,9 +71,19 @@ def _policy(wiring: Wiring, links: Links, item: Item, kind: Kind) -> None:
             links.join(sources, targets, rule, "access")
 
 
-def _has_policy_resources(wiring: Wiring, role: Item) -> bool:
-    kinds = wiring.reader.kinds
-    return any(kinds[used].joins for used in wiring.direct(role) if used in kinds)
+def drop_stale_copies(before: list[Item], after: list[Item]) -> None:
+    """An AWS role reports the policies that other resources gave it, and goes on doing so in a plan to remove them."""
+    leaving = {
+        (str(item.attributes.get("role")), str(item.attributes.get("policy_arn") or item.attributes.get("name")))
+        for item in before
+        if item.change and item.type in ("aws_iam_role_policy", "aws_iam_role_policy_attachment")
+    }
+    for item in after if leaving else ():
+        role = str(item.attributes.get("name"))
+        for name in ("inline_policy", "managed_policy_arns") if item.type == "aws_iam_role" else ():
+            if isinstance(copies := item.attributes.get(name), list):
+                kept = [c for c in copies if (role, str(c.get("name") if isinstance(c, dict) else c)) not in leaving]
+                item.attributes = item.attributes | {name: kept}
 
 
 def _statements(reader: Reader, block: Block, path: str) -> Iterator[tuple[Block, _Spelling]]:

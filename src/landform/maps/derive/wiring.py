@@ -57,6 +57,3 @@ class Wiring:
     def of_family(self, item: Item, family: str) -> list[Item]:
         kinds = self.reader.kinds
         return [used for used in self.used[item] if used in kinds and kinds[used].family == family]
-
-    def direct(self, item: Item) -> list[Item]:
-        return [used for used, _ in self._uses.get(item, ())]

@@ -41,8 +41,6 @@ def read_path(path: Path, directory: WorkingDirectory, name: str) -> Inventory:
 def read_directory(directory: WorkingDirectory) -> Inventory:
     config = _load(directory, None)
     if not config.files:
-        if (blueprint := directory.path / "blueprint.yaml").is_file():
-            return _blueprint(blueprint, directory)
         note = "The folder has no .tf files. Name another folder, a state or a plan, or use -state."
         return Inventory([], notes=[note])
     return _evaluate(config, directory)

@@ -53,7 +53,7 @@ def _without_cycles(map_: Map) -> dict[str, list[str]]:
             target = next(walk[current], None)
             if target is None:
                 del walk[current]
-            elif target not in walk:
+            elif target not in walk and target not in outside:
                 if target not in sources:
                     sources[target], walk[target] = [], iter(targets[target])
                 sources[target].append(current)

@@ -3,6 +3,7 @@
 import json
 import math
 import threading
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -121,15 +122,24 @@ class _Planner:
         yield from self._members(None)
         for column, names in sorted(self._columns.items()):
             yield f"subgraph column{column} {{ rank=same; {'; '.join(names)} }}"
+        if 0 in self._columns and 1 in self._columns and not self._steps_from_outside():
+            yield f"{self._columns[0][0]} -> {self._columns[1][0]} [style=invis];"
+        arrivals = Counter(edge.target for edge in self._map.edges)
         for number, edge in enumerate(self._map.edges):
             text = look.edge_text(edge)
             label = f", label={_blank(sizes.text_width(text, sizes.EDGE_SIZE, bold=True) + 10, 18)}" if text else ""
             weight = 1 if edge.kind == "dependency" else 4
             source, target = self._numbers[edge.source], self._numbers[edge.target]
-            forward = self._column_of[edge.source] < self._column_of[edge.target]
-            sides = ", tailport=e, headport=w" if forward else ""
+            # Arrows that enter from the side miss the headings, but many would pile up at one point.
+            sides = ", headport=w" if arrivals[edge.target] == 1 else ""
+            sides += ", tailport=e" if self._map.nodes[source].role == "container" else ""
+            if self._column_of[edge.source] > self._column_of[edge.target]:
+                source, target, sides = target, source, ", dir=back"
             yield f"n{source} -> n{target} [id={number}, weight={weight}{sides}{label}];"
         yield "}"
+
+    def _steps_from_outside(self) -> bool:
+        return any((self._column_of[edge.source], self._column_of[edge.target]) == (0, 1) for edge in self._map.edges)
 
     def _members(self, parent: str | None) -> Iterator[str]:
         for node in self._children.get(parent, ()):
@@ -184,7 +194,9 @@ class _Planner:
                 (result.anchors if node.role == "container" else result.boxes)[node.id] = box
         for found in graph["edges"]:
             if found.get("id") and "pos" in found:
-                tip, *points = found["pos"].partition(";")[0].removeprefix("e,").split()
+                tip, *points = found["pos"].partition(";")[0][2:].split()
+                if found["pos"].startswith("s,"):
+                    points.reverse()
                 label = point(found["lp"]) if "lp" in found else None
                 result.paths[int(found["id"])] = Path(list(map(point, points)), point(tip), label)
         return result

@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable
 
 from msgspec import structs
 
-from landform.maps.model import Edge, Map, Node, combined, counted
+from landform.maps.model import INTERNET, Edge, Map, Node, combined, counted
 
 _EDGES_PER_NODE = 1.5
 _MAX_LISTED = 50
@@ -19,20 +19,30 @@ def thin(map_: Map, max_nodes: int) -> Map:
         lambda node: node.id if node.icon in ("region", "network") else node.type,
         lambda node: node.id if node.icon == "region" else node.type,
         lambda node: node.type,
-        lambda node: (node.role, node.icon, node.id if node.role == "external" else ""),
     ]
     result = full
     for likeness in steps:
         if len(result.nodes) <= max_nodes and len(result.edges) <= _EDGES_PER_NODE * max_nodes:
             break
         result = _stack(full, likeness)
+    if len(result.nodes) > max_nodes:
+        result = _stack(full, lambda node: (node.role, node.icon))
+    if (excess := len(result.edges) - int(_EDGES_PER_NODE * max_nodes)) > 0:
+        ranked = sorted(
+            result.edges, key=lambda e: (not e.new_exposure, not e.change, e.source != INTERNET, e.kind == "dependency")
+        )
+        result.edges = ranked[:-excess]
+        result.notes = [
+            f"-format=json shows {counted(excess, 'more edge')}, for which there is no room.",
+            *result.notes,
+        ]
     if len(result.nodes) < len(full.nodes):
         needed = max(len(full.nodes), int(len(full.edges) / _EDGES_PER_NODE) + 1)
         note = (
             f"{counted(len(full.nodes), 'node')} are drawn as {len(result.nodes):,}, with similar ones stacked. "
             f"-max-nodes={needed} draws them all, and -format=json lists them."
         )
-        result.notes = [note, *map_.notes]
+        result.notes = [note, *result.notes]
     return result
 
 
@@ -61,12 +71,13 @@ def _merged(members: list[Node], parent: str | None) -> Node:
     if len(members) == 1:
         return structs.replace(first, parent=parent)
     names = {member.label.rpartition(".")[2] for member in members}
+    title = first.title if all(member.title == first.title for member in members) else "Several types"
     counts = [member.count for member in members]
     return structs.replace(
         first,
         parent=parent,
-        label=names.pop() if len(names) == 1 else f"{len(members):,} resources",
-        title=first.title if all(member.title == first.title for member in members) else "Several types",
+        label=min(names) if len(names) == 1 else title,
+        title=title if len(names) == 1 else f"{len(members):,} resources",
         count=None if None in counts else sum(filter(None, counts)),
         summary=first.summary if all(member.summary == first.summary for member in members) else "",
         attributes={},
