@@ -6,7 +6,7 @@ from msgspec import structs
 
 from landform.addresses import InstanceAddress, ObjectKey
 from landform.config.model import Provisioner, Removed, ResourceBlock
-from landform.diagnostics import Diagnostic, Error, error
+from landform.diagnostics import Diagnostic, Error, Range, error
 from landform.engine.context import Context
 from landform.engine.evaluation.evaluator import Instance
 from landform.engine.evaluation.scope import ModuleInstance
@@ -41,7 +41,7 @@ class Steps:
         try:
             schema = schema_of(step.type)
         except Error as failure:
-            raise Error(each.located(step.range) for each in failure.diagnostics) from None
+            raise Error(each.located(_place(step)) for each in failure.diagnostics) from None
         config, marks = unmark_deep(decode_body(step.body, schema, self._scope, self._bindings))
         shared, body = self._owner.connection, step.connection or self._owner.connection
         if step.connection is not None and shared is not None:
@@ -53,7 +53,7 @@ class Steps:
         from landform.provision.checks import check_settings
 
         for step in self._steps:
-            context.report(check_settings(self._job(step)), step.range, str(self._key))
+            context.report(check_settings(self._job(step)), _place(step), str(self._key))
 
     def check(self, context: Context, *, applying: bool, settled: bool) -> None:
         """A file that is missing now may be written before its step runs, and so may one that `file()` reads.
@@ -64,7 +64,7 @@ class Steps:
             problems = self._problems(context, step, applying)
             doubtful = [each for each in problems if each.code == NOT_YET and not (applying and settled)]
             problems = [_as_warning(each) if each in doubtful else each for each in problems]
-            context.report(problems, step.range, str(self._key))
+            context.report(problems, _place(step), str(self._key))
             settled = settled and step.type != "local-exec"
 
     def _problems(self, context: Context, step: Provisioner, applying: bool) -> list[Diagnostic]:
@@ -84,11 +84,11 @@ class Steps:
         for step in self._steps:
             job = self._job(step)
             if not is_wholly_known(job.config) or not is_wholly_known(job.connection or ""):
-                raise error("Value still unknown at apply", "The provisioner cannot run.", step.range)
+                raise error("Value still unknown at apply", "The provisioner cannot run.", _place(step))
             try:
                 await self._run_one(run.context, provisioners, step, job)
             except Error as failure:
-                problems = [each.located(step.range, str(self._key)) for each in failure.diagnostics]
+                problems = [each.located(_place(step), str(self._key)) for each in failure.diagnostics]
                 if step.on_failure == "fail" or run.context.interrupt.requested:
                     raise Error(problems) from None
                 run.evaluator.soften(problems)
@@ -97,7 +97,7 @@ class Steps:
         key, failed = self._key, True
         audience = Audience(
             lambda line: context.emit(ProvisionerOutput(key, step.type, line)),
-            lambda problem: context.warn(problem.located(step.range, str(key))),
+            lambda problem: context.warn(problem.located(_place(step), str(key))),
         )
         context.emit(ProvisionerStarted(key, step.type))
         try:
@@ -105,6 +105,12 @@ class Steps:
             failed = False
         finally:
             context.emit(ProvisionerFinished(key, step.type, failed))
+
+
+def _place(step: Provisioner) -> Range | None:
+    """A diagnostic shows its line, which in a one-line JSON file may hold a password or a key as well."""
+    line = step.range.source.line_text(step.range.line)
+    return None if "password" in line or "private_key" in line else step.range
 
 
 def _as_warning(problem: Diagnostic) -> Diagnostic:

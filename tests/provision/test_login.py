@@ -1,0 +1,121 @@
+"""Credentials, host keys and routes, and what is said when they fail."""
+
+from tests.support.ssh_stand_ins import Proxy, StandIn
+
+PASSWORD = "c0rrect-h0rse"
+
+
+def test_every_kind_of_credential_logs_in(stack, lab, tmp_path):
+    keys = {
+        "rsa": lab.key("rsa", "rsa"),
+        "rsa_pem": lab.key("rsa_pem", "rsa", "-m", "PEM"),
+        "ecdsa": lab.key("ecdsa", "ecdsa"),
+        "ecdsa_pkcs8": lab.key("ecdsa_pkcs8", "ecdsa", "-m", "PKCS8"),
+        "locked": lab.key("locked", passphrase="open sesame"),
+    }
+    authority, wanted = lab.key("ca"), lab.key("laptop-wanted")
+    server = lab.server(lab.key("user"), wanted, *keys.values(), TrustedUserCAKeys=f"{authority.path}.pub")
+    (lab.directory / "ca.pub").chmod(0o644)
+    server.start()
+    for name, key in keys.items():
+        stack.add(name, server, private_key=key.private)
+    stack.add("untidy", server, private_key="\ufeff\n  " + lab.key("user").private.replace("\n", " \r\n  "))
+    signed = lab.sign(authority, lab.key("signed"), "deploy")
+    stack.add(
+        "signed", server, "echo is $USER", user="deploy", private_key=signed.private, certificate=signed.certificate
+    )
+    stack.add("forwarded", server, "echo is $USER; ssh-add -l", port=str(server.port), agent="true")
+    stack.add("unforwarded", server, 'test -z "$SSH_AUTH_SOCK"', agent=False)
+    for index, identity in enumerate([str(wanted.path), f"{wanted.path}.pub", "laptop-wanted", "wanted"]):
+        stack.add(f"identity{index}", server, private_key=None, agent_identity=identity)
+    stack.add("exhausted", server, private_key=None, timeout="1s")
+    stack.add("refused", server, private_key=lab.key("stranger").private, agent=False, user="deploy", timeout="2s")
+    six = lab.server(lab.key("user"), port=server.port, ListenAddress=f"[::1]:{server.port}").start()
+    stack.add("six", six, host="::1")
+    stack.add("bracketed", six, host="[::1]")
+    agent = lab.agent(*(lab.key(f"other{index}") for index in range(8)), wanted)
+    with StandIn(tmp_path, PASSWORD) as plain, StandIn(tmp_path, PASSWORD, "keyboard-interactive") as interactive:
+        stack.add("password", plain, private_key=None, password=PASSWORD)
+        stack.add("interactive", interactive, private_key=None, password=PASSWORD)
+        stack.add("mistyped", plain, private_key=None, password=PASSWORD + "!", timeout="1s")
+        said = stack.apply(code=1, env={"SSH_AUTH_SOCK": agent, "LANDFORM_SSH_PASSPHRASE": "open sesame"})
+    assert stack.tainted() == {"exhausted", "refused", "mistyped"}, said
+    assert "is deploy" in said["signed"]
+    assert "is root" in said["forwarded"] and lab.fingerprint(wanted) in said["forwarded"]
+    assert "name the right key with agent_identity" in said["exhausted"]
+    for fact in ("login stage", '"deploy"', lab.fingerprint(lab.key("stranger")), "accepts: publickey"):
+        assert fact in said["refused"]
+    assert said["refused"].count("Retrying") == 1
+    assert "Check user and password" in said["mistyped"]
+    for secret in (PASSWORD, "open sesame", *lab.key("stranger").private.splitlines()[1:-1]):
+        assert secret not in stack.result.output
+
+
+def test_host_keys_and_routes(stack, lab):
+    user, own, authority = lab.key("user"), lab.key("host"), lab.key("ca")
+    server = lab.server(user, host_keys=[lab.key("host_ecdsa", "ecdsa"), own]).start()
+    signed = lab.sign(authority, lab.key("host_signed"), "127.0.0.1", "-h")
+    (lab.directory / "host_signed-cert.pub").chmod(0o644)
+    certified = lab.server(user, host_keys=[signed], HostCertificate=f"{signed.path}-cert.pub").start()
+    bastion = lab.server(lab.key("jump"), host_keys=[lab.key("host_bastion")]).start()
+    through = {"bastion_host": "127.0.0.1", "bastion_port": bastion.port, "bastion_user": "jump"}
+    through |= {"bastion_private_key": lab.key("jump").private, "bastion_host_key": lab.key("host_bastion").public}
+    stack.add("ed25519", server, host_key=own.public)
+    stack.add("ecdsa", server, host_key=lab.key("host_ecdsa").public)
+    stack.add("authority", certified, host_key=authority.public)
+    stack.add("own_key", certified, host_key=signed.public)
+    stack.add("wrong", server, host_key=lab.key("stranger").public)
+    stack.add("unchecked", server)
+    behind = lab.server(user).start()
+    for index in range(4):
+        stack.add(f"behind{index}", behind, "true", "true", host_key=own.public, **through)
+    stack.add("wrong_bastion", behind, **through | {"bastion_host_key": own.public})
+    stack.add("closed", lab.server(), timeout="1s", **through)
+    with Proxy(server.port, f"me:{PASSWORD}") as proxy:
+        via = {"proxy_host": "127.0.0.1", "proxy_port": proxy.port, "proxy_user_name": "me"}
+        stack.add("proxied", server, proxy_user_password=PASSWORD, **via)
+        stack.add("barred", server, proxy_user_password="other", **via)
+        said = stack.apply(code=1)
+    assert stack.tainted() == {"wrong", "wrong_bastion", "closed", "barred"}, said
+    assert lab.fingerprint(own) in said["wrong"] and lab.fingerprint(lab.key("stranger")) in said["wrong"]
+    assert "Retrying" not in said["wrong"]
+    assert "not verified" in said["unchecked"] and lab.fingerprint(own) in said["unchecked"]
+    assert "not verified" not in said["behind0"]
+    assert "host key stage for bastion" in said["wrong_bastion"]
+    assert "from the bastion, connection refused" in said["closed"]
+    assert "HTTP 407" in said["barred"]
+    assert (bastion.logins, behind.logins, proxy.admitted) == (1, 8, 1)
+
+
+def test_strict_mode_takes_known_hosts_only(stack, lab):
+    server, strict = lab.server(lab.key("user")).start(), {"LANDFORM_SSH_STRICT": "1"}
+    stack.add("host", server)
+    assert "Unknown SSH host key" in stack.apply(code=1, env=strict)["host"]
+    assert not stack.stored()
+    stack.project.write(".ssh/known_hosts", f"[127.0.0.1]:{server.port} {lab.key('host').public}")
+    assert "not verified" not in stack.apply(env=strict)["host"]
+
+
+def test_bad_settings_stop_the_run_before_anything_is_created(stack, lab):
+    server = lab.server()
+    stack.add("cut", server, private_key=lab.key("user").private[:200])
+    stack.add("public", server, private_key=lab.key("user").public)
+    stack.add("path", server, private_key="~/.ssh/id_rsa")
+    said = stack.apply(code=1)
+    assert "cut short" in said["cut"] and "public key" in said["public"] and "not its path" in said["path"]
+    assert not stack.stored()
+    stack.add("windows", server, type="winrm")
+    assert "WinRM is not supported" in stack.project.landform("plan", code=1).words
+
+
+def test_a_saved_plan_asks_once_for_the_passphrase(stack, lab):
+    key = lab.key("locked", passphrase="open sesame")
+    server = lab.server(key).start()
+    for name in "ab":
+        stack.add(name, server, private_key=key.private)
+    stack.project.landform("plan", "-out=saved")
+    assert "SSH key is locked" in stack.project.landform("apply", "-input=false", "saved", code=1).words
+    assert not stack.stored()
+    output = stack.project.landform("apply", "saved", stdin="open sesame\n").output
+    assert output.count("Passphrase for") == 1 and output.index("Passphrase for") < output.index("Creating")
+    assert server.logins == 2

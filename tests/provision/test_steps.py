@@ -1,0 +1,100 @@
+"""Scripts, uploads and local commands, including those that are cut short."""
+
+import signal
+from pathlib import Path
+
+from tests.support.ssh import wait_until
+from tests.support.ssh_stand_ins import Relay, StandIn
+
+AWKWARD = "a b'c\"$HOME;`d`"
+
+
+def test_scripts_and_files(stack, lab, tmp_path):
+    key = lab.key("user")
+    server = lab.server(key).start()
+    copies = {"scp": lab.server(key, Subsystem=None).start(), "sftp": lab.server(key, SetEnv="PATH=/none").start()}
+    stack.project.write_files({"tree/inner/x": "x", f"tree/{AWKWARD}": "y", "two.sh": "echo two"})
+    stack.project.write("one.sh", b"\xef\xbb\xbf#!/bin/sh\r\necho one\r\n")
+    for name, host in copies.items():
+        uploads = [{"content": "text", "destination": AWKWARD}, {"source": "tree", "destination": "."}]
+        stack.add(name, host, *({"file": each} for each in [*uploads, {"source": "tree/", "destination": "flat"}]))
+    stack.add("scripts", server, {"remote-exec": {"scripts": ["one.sh", "two.sh"]}})
+    stack.add("failing", server, 'stat -c "mode %a" "$0"; exit 3', script_path=f"{AWKWARD}%RAND%")
+    stack.add("tolerated", server, {"remote-exec": {"inline": ["false"], "on_failure": "continue"}})
+    stack.add("secret", server, 'echo ${sensitive("hush-hush")}; false')
+    stack.add("echoed", server, "echo pass-word-1", password="pass-word-1")
+    stack.add("nowhere", server, {"file": {"content": "", "destination": "no/such/file"}})
+    stack.add("leaving", server, {"remote-exec": {"inline": ["echo bye ${self.id}"], "when": "destroy"}})
+    stack.add("local", server, {"local-exec": {"command": "echo $A", "environment": {"A": AWKWARD}}})
+    with StandIn(tmp_path / "windows", "secret-1") as windows:
+        (windows.root / "C:/windows/temp").mkdir(parents=True)
+        stack.add("windows", windows, "dir", target_platform="windows", password="secret-1")
+        said = stack.apply(code=1)
+    assert stack.tainted() == {"failing", "secret", "nowhere"}, said
+    for host in copies.values():
+        files = {str(p.relative_to(host.home)): p.read_text() for p in host.home.rglob("*") if p.is_file()}
+        trees = {f"{top}/{name}": text for top in ("tree", "flat") for name, text in [("inner/x", "x"), (AWKWARD, "y")]}
+        assert files == {AWKWARD: "text", **trees}
+    assert "one\ntwo\n" in said["scripts"] and AWKWARD in said["local"]
+    assert "mode 700" in said["failing"] and "exit status 3" in said["failing"]
+    assert not list(server.home.iterdir())
+    assert "hush-hush" not in said["secret"] and "pass-word-1" not in said["echoed"]
+    assert "No such file" in said["nowhere"]
+    [script] = (windows.root / "C:/windows/temp").iterdir()
+    run, remove = (command for command, _, _ in windows.commands)
+    assert script.read_text() == "dir\n" and run == f"C:/windows/temp/{script.name}" and " del " in remove
+    assert "(remote-exec): bye " in stack.project.landform("destroy", "-auto-approve").output
+
+
+def test_a_late_server_and_a_late_key_then_a_changed_host_key(stack, lab):
+    server = lab.server()
+    stack.add("late", server, {"local-exec": {"command": "true"}}, "true")
+    wait = {"local-exec": {"command": "echo waiting; until [ -e go ]; do sleep 0.1; done"}}
+    stack.add("pinned", server, "true", wait, "true")
+    with stack.project.start("landform", "apply", "-auto-approve") as process:
+        seen = set()
+        for line in process.stdout:
+            if "TCP stage" in line and "TCP" not in seen:
+                seen.add("TCP")
+                server.start()
+            elif "login stage" in line:
+                seen.add("login")
+                server.authorize(lab.key("user"))
+            elif line.endswith(": waiting\n") or "late: Creation complete" in line:
+                seen.add(line)
+                if len(seen) == 4:
+                    server.stop()
+                    lab.server(lab.key("user"), host_keys=[lab.key("host_bastion")], port=server.port).start()
+                    stack.project.write("go", "")
+        assert "first connection" in " ".join(process.stderr.read().split())
+    assert stack.tainted() == {"pinned"}
+
+
+def test_a_cut_or_dead_connection_is_an_error(stack, lab):
+    server = lab.server(lab.key("user")).start()
+    with Relay(server.port) as cut, Relay(server.port) as dead:
+        stack.add("cut", cut, "echo started; sleep 30", script_path="cut.sh")
+        stack.add("dead", dead, "echo started; sleep 30")
+        env = {"LANDFORM_SSH_DEAD_AFTER": "3s"}
+        with stack.project.start("landform", "apply", "-auto-approve", env=env) as process:
+            for line in process.stdout:
+                if "cut (remote-exec): started" in line:
+                    cut.cut()
+                dead.frozen |= "dead (remote-exec): started" in line
+            errors = process.stderr.read()
+    assert errors.count("SSH connection lost") == 2 and "keepalive" in errors
+    assert stack.tainted() == {"cut", "dead"}
+    wait_until(lambda: not (server.home / "cut.sh").exists(), "the script to be removed")
+
+
+def test_an_interrupt_ends_a_local_command_and_its_children(stack, lab):
+    command = "(sleep 60 & echo $! > pids); sleep 60 > /dev/null 2>&1 & echo $! >> pids; touch ready; wait"
+    stack.add("busy", lab.server(), {"local-exec": {"command": command}})
+    with stack.project.start("landform", "apply", "-auto-approve") as process:
+        wait_until((stack.project.path / "ready").exists, "the command")
+        process.send_signal(signal.SIGINT)
+        assert "local-exec provisioner interrupted" in process.communicate()[1]
+    for pid in stack.project.read("pids").split():
+        status = Path("/proc", pid, "stat")
+        assert not status.exists() or ") Z " in status.read_text()
+    assert stack.tainted() == {"busy"}
