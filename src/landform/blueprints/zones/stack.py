@@ -134,7 +134,8 @@ class Stack(Struct):
             "project": self.project.project_id,
             # The label would make every adoption an update.
             "add_terraform_attribution_label": False,
-            "batching": {"send_after": "1s"},
+            # A batching block without enable_batching turns it off, and each grant then waits 3 s in turn.
+            "batching": {"enable_batching": True, "send_after": "1s"},
         }
         blocks = given if any("alias" not in block for block in given) else [{}, *given]
         return defaults | blocks[0] if len(blocks) == 1 else [defaults | block for block in blocks]
