@@ -119,3 +119,14 @@ def test_a_saved_plan_asks_once_for_the_passphrase(stack, lab):
     output = stack.project.landform("apply", "saved", stdin="open sesame\n").output
     assert output.count("Passphrase for") == 1 and output.index("Passphrase for") < output.index("Creating")
     assert server.logins == 2
+
+
+def test_a_bastion_that_limits_tunnels_gets_more_connections(stack, lab, tmp_path):
+    server = lab.server(lab.key("user")).start()
+    meet = "touch {}; for _ in $(seq 200); do [ $(ls | wc -l) = 4 ] && exit; sleep 0.1; done; false"
+    with StandIn(tmp_path, PASSWORD, forward_port=server.port, most_tunnels=2) as bastion:
+        through = {"bastion_host": "127.0.0.1", "bastion_port": bastion.port, "bastion_password": PASSWORD}
+        for name in "abcd":
+            stack.add(name, server, meet.format(name), **through)
+        stack.apply()
+    assert bastion.logins == 2
