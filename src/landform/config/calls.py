@@ -32,7 +32,7 @@ def read_call(block: Block, report: Report) -> ModuleCall:
         call.enabled = arguments.optional(report.content(lifecycle.body, ("enabled",), {}), "enabled")
     arguments.check_repetition(content, call.enabled, report)
     if providers := arguments.optional(content, "providers"):
-        call.providers = _passed_providers(providers, report)
+        call.providers = passed_providers(providers, report)
     call.source = _text_or_defer(call, "source", arguments.required(content, "source", block))
     if version := arguments.optional(content, "version"):
         call.version = _text_or_defer(call, "version", version)
@@ -62,7 +62,7 @@ def check_source(call: ModuleCall) -> None:
         raise error("Invalid version constraint", f"{problem}.", call.range) from None
 
 
-def _passed_providers(expression: Expression, report: Report) -> dict[LocalProvider, ProviderChoice]:
+def passed_providers(expression: Expression, report: Report) -> dict[LocalProvider, ProviderChoice]:
     if not isinstance(expression, ObjectOf):
         raise error("Invalid expression", "Write the providers out, as in { aws = aws.west }.", expression.range)
     passed: dict[LocalProvider, ProviderChoice] = {}

@@ -31,7 +31,7 @@ def collect_variables(
     given: dict[str, str | Expression] = {
         name: environ[_ENVIRONMENT_PREFIX + name] for name in module.variables if _ENVIRONMENT_PREFIX + name in environ
     }
-    for kind, text in [*_automatic_files(directory), *sources]:
+    for kind, text in [*automatic_files(directory), *sources]:
         with report:
             given.update(_from_flag(module, text) if kind == "var" else _from_file(module, directory, text, report))
     values = {}
@@ -91,7 +91,7 @@ def _value(module: Module, name: str, expression: Expression) -> Value:
         raise _without_source(problem, module) from None
 
 
-def _automatic_files(directory: Path) -> list[VariableSource]:
+def automatic_files(directory: Path) -> list[VariableSource]:
     try:
         names = sorted(os.listdir(directory))
     except OSError as problem:

@@ -38,10 +38,14 @@ def load_config(
     locate: ModuleLocator | None = None,
     files: Mapping[str, str] | None = None,
     variables: Mapping[str, Value] | None = None,
+    root: str = ".",
 ) -> Config:
-    """`files`, from an earlier `Config`, replaces the disk. `variables` serve module sources and versions."""
+    """`files`, from an earlier `Config`, replaces the disk. `variables` serve module sources and versions.
+
+    `root` is where the root module is, relative to `directory`; only a test's helper module is elsewhere.
+    """
     loader = _Loader(Files(directory, files), locate or locate_local)
-    return loader.config(loader.module("."), variables or {})
+    return loader.config(loader.module(root), variables or {})
 
 
 def load_module(directory: Path) -> Module:
@@ -92,7 +96,7 @@ class _Loader:
 
     def config(self, module: Module, variables: Mapping[str, Value]) -> Config:
         root = ModuleTree((), module)
-        self._grow(root, EarlyScope(self.files.root, module, variables), (self.files.identity("."),))
+        self._grow(root, EarlyScope(self.files.root, module, variables), (self.files.identity(module.directory),))
         modules = list(self.modules.values())
         hostless = settle_hosts(modules)
         if not self._broken:

@@ -11,7 +11,9 @@ from landform.addresses import Provider
 from landform.config.model import Config
 from landform.diagnostics import Diagnostic, Range, raise_errors
 from landform.engine.events import Event, Warned
+from landform.engine.harness import Harness
 from landform.providers.interface import ProviderFactory
+from landform.provision.keyring import Keyring
 
 
 class Interrupt:
@@ -50,6 +52,8 @@ class Context(Struct, kw_only=True):
     interrupt: Interrupt = field(default_factory=Interrupt)
     environ: Mapping[str, str] = field(default_factory=lambda: os.environ)  # for provisioners
     require_known_providers: bool = False  # refuse to configure a provider from values that are not known yet
+    keyring: Keyring = field(default_factory=Keyring)
+    harness: Harness | None = None
 
     def warn(self, diagnostic: Diagnostic) -> None:
         self.emit(Warned(diagnostic))

@@ -36,7 +36,7 @@ async def import_object(
         provider = run.pool.address_for(instance)
         if not run.pool.config_is_known(provider):
             raise error("Invalid provider configuration", f"{provider} depends on values that are not known yet.")
-        live = await import_instance(run, instance, await run.pool.client(provider), Importing(id))
+        live = await import_instance(run, instance, await run.pool.client(provider, address), Importing(id))
         result = state.copy()
         result.objects[ObjectKey(address)] = store(live, run.schema_of(node), StoredObject(provider, None))
         return result

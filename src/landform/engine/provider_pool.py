@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Iterable, Sequence
 
-from landform.addresses import Provider, ProviderAddress, Resource
+from landform.addresses import InstanceAddress, Provider, ProviderAddress, Resource
 from landform.diagnostics import Diagnostic, Error, Range, did_you_mean, error
 from landform.engine.context import Context
 from landform.engine.evaluation.evaluator import Instance
@@ -66,6 +66,8 @@ class ProviderPool:
     def define(self, node: ProviderNode, scope: ModuleInstance, *, abstract: bool = False) -> list[Value]:
         """Evaluate a provider block, giving the configuration of each of its instances."""
         block, schema = node.block, self.schema(node.address.provider).provider
+        if self._context.harness is not None and self._context.harness.mocks(node.address):
+            return []
         expansion = SINGLE
         if block is not None and block.for_each is not None:
             expansion = expand_for_each(block.for_each, scope)
@@ -104,7 +106,16 @@ class ProviderPool:
             raise error("Unsupported provider_meta", f"{provider} takes no provider_meta block.", body.range)
         return unmark_deep(decode_body(body, block, instance.scope))[0]
 
-    async def client(self, address: ProviderAddress) -> ProviderClient:
+    async def client(self, address: ProviderAddress, user: InstanceAddress) -> ProviderClient:
+        harness, provider = self._context.harness, address.provider
+        if harness is None:
+            return await self._configured(address)
+        if not harness.mocks(address):
+            await self._configured(address)
+        stand_in = harness.stand_in(address, user.config, self.schema(provider), lambda: self.any_client(provider))
+        return stand_in or await self._configured(address)
+
+    async def _configured(self, address: ProviderAddress) -> ProviderClient:
         if (client := self._ready.get(address)) is not None:
             return client
         if address not in self._starting:

@@ -128,7 +128,7 @@ class Run:
         config = unmark_deep(marked)[0]
         result = planned_data(schema.block, config)
         if is_wholly_known(config) and not defer:
-            client = await self.pool.client(self.pool.address_for(instance))
+            client = await self.pool.client(self.pool.address_for(instance), instance.address)
             self.report(await client.validate("ephemeral", node.block.address.type, config), instance.address, node)
             with self.activity(ObjectKey(instance.address), "open"):
                 reply = await self.ephemerals.open(client, instance.address, config)
@@ -160,6 +160,8 @@ async def start_run(
         context.config, surroundings(context, pool, functions, applying), variables, context.warn, repetition
     )
     run = Run(context, graph, pool, evaluator)
+    if context.harness is not None:
+        context.harness.watch(run)
     loop = asyncio.get_running_loop()
     stopping: list[asyncio.Task[None]] = []
     try:

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from landform.diagnostics import Diagnostic, Error, did_you_mean, error
-from landform.engine.apply.provisioning import check_provisioners
+from landform.engine.apply.provisioning import steps_of
 from landform.engine.context import Context
 from landform.engine.evaluation.evaluator import Evaluator, Instance
 from landform.engine.graph.nodes import Node, ProviderNode, ResourceNode
@@ -115,10 +115,11 @@ class _Validator:
         config = run.config_of(instance, schema)
         if node.block.mode != "ephemeral":
             persistent_config(instance, schema.block, config)
-        run.pool.meta(instance)
+        run.meta(node)
         client = run.pool.any_client(node.provider.node.address.provider)
         run.report(await client.validate(node.block.mode, node.block.address.type, unmark_deep(config)[0]), node, node)
         run.evaluator.preconditions(instance)
         run.evaluator.postconditions(instance, value)
         if node.block.provisioners:
-            check_provisioners(run, instance, value)
+            for when in ("create", "destroy"):
+                steps_of(instance, value, when).validate(run.context)

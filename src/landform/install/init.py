@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 
 from landform.addresses import Provider
-from landform.config.loader import load_config
+from landform.config.loader import ModuleLocator, load_config
 from landform.config.model import Config
 from landform.diagnostics import Diagnostic, error, warning
 from landform.install.cli_config import load_cli_config
@@ -29,12 +29,13 @@ def install_modules(
     upgrade: bool = False,
     variables: Mapping[str, Value] | None = None,
     report: Callable[[str], None],
+    extend: Callable[[Config, ModuleLocator], Config] = lambda config, _: config,
 ) -> Config:
-    """Load the configuration, fetching each module that it calls and recording it in `modules.json`."""
+    """Load the configuration, fetching each module that it, or `extend`, calls and recording it in `modules.json`."""
     with reporting_os_errors("Failed to install modules"), open_services(load_cli_config()) as services:
         installer = ModuleInstaller(directory, data_dir, services, upgrade, report)
         try:
-            return load_config(directory, locate=installer.locate, variables=variables)
+            return extend(load_config(directory, locate=installer.locate, variables=variables), installer.locate)
         finally:
             installer.manifest.save()
 

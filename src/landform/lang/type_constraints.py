@@ -31,9 +31,9 @@ class TypeConstraint(Struct, frozen=True):
     parts: "dict[str | int | None, TypeConstraint]" = field(default_factory=dict)
 
     def convert(self, value: Value) -> Value:
-        return convert(self._with_defaults(value), self.type)
+        return convert(self.with_defaults(value), self.type)
 
-    def _with_defaults(self, value: Value) -> Value:
+    def with_defaults(self, value: Value) -> Value:
         if not self.defaults and not self.parts:
             return value
         inner, marks = unmark(value)
@@ -52,7 +52,7 @@ class TypeConstraint(Struct, frozen=True):
 
     def _part(self, key: str | int, value: Value) -> Value:
         part = self.parts.get(key) or self.parts.get(_EVERY_ELEMENT)
-        return value if part is None else part._with_defaults(value)
+        return value if part is None else part.with_defaults(value)
 
 
 ANY = TypeConstraint(DYNAMIC)

@@ -2,11 +2,13 @@
 
 import asyncio
 from collections.abc import Callable
+from functools import partial
 
 from landform.config.loader import load_module
 from landform.config.model import Config, Module
 from landform.diagnostics import Error, error, warning
 from landform.install.init import install_modules, install_providers
+from landform.install.modules import installed_locator
 from landform.state.backends.base import DEFAULT_WORKSPACE, Backend
 from landform.state.edit import adopt_hosts
 from landform.state.model import State
@@ -16,6 +18,7 @@ from landform.workspace.directory import CHANGE_ADVICE, WorkingDirectory
 from landform.workspace.migration import Confirm, migrate
 from landform.workspace.options import InitOptions
 from landform.workspace.plugins import providers_in
+from landform.workspace.suite import with_test_needs
 from landform.workspace.workspace import Workspace
 
 Report = Callable[[str], None]
@@ -52,7 +55,11 @@ async def set_up_backend(workspace: Workspace, options: InitOptions, report: Rep
 
 
 def install(directory: WorkingDirectory, options: InitOptions, state: State, report: Report) -> Config:
-    config = get_modules(directory, options.upgrade, report) if options.modules else directory.load_config()
+    if options.modules:
+        config = get_modules(directory, options.upgrade, report, options.test_directory)
+    else:
+        locate = installed_locator(directory.path, directory.data_dir)
+        config = with_test_needs(directory, options.test_directory, directory.load_config(), locate)
     directory.warn(config.warnings)
     report("Initializing provider plugins...")
     warnings = install_providers(
@@ -69,9 +76,12 @@ def install(directory: WorkingDirectory, options: InitOptions, state: State, rep
     return config
 
 
-def get_modules(directory: WorkingDirectory, upgrade: bool, report: Report) -> Config:
+def get_modules(directory: WorkingDirectory, upgrade: bool, report: Report, test_directory: str) -> Config:
     variables = directory.early_variables()
-    return install_modules(directory.path, directory.data_dir, upgrade=upgrade, variables=variables, report=report)
+    extend = partial(with_test_needs, directory, test_directory)
+    return install_modules(
+        directory.path, directory.data_dir, upgrade=upgrade, variables=variables, report=report, extend=extend
+    )
 
 
 async def _switch(

@@ -7,7 +7,7 @@ from msgspec import structs
 
 from landform.addresses import ModulePath
 from landform.config.calls import is_local_source
-from landform.config.loader import load_config, load_file, locate_local
+from landform.config.loader import ModuleLocator, load_config, load_file, locate_local
 from landform.config.model import Config, ModuleCall
 from landform.diagnostics import error
 from landform.install.modules import installed_locator
@@ -32,12 +32,16 @@ def read_offline(options: Options) -> Offline:
         config = load_file(read_source(path, path.name))
     else:
         directory = WorkingDirectory(options)
-        installed = installed_locator(path, directory.data_dir)
-
-        def locate(module: ModulePath, call: ModuleCall, caller: str) -> str:
-            return (locate_local if is_local_source(call.source) else installed)(module, call, caller)
-
-        config = load_config(path, locate=locate, variables=directory.early_variables())
+        config = load_config(path, locate=offline_locator(directory), variables=directory.early_variables())
         if not config.files:
             raise error("No configuration files", f"{path} has no .tf files.")
     return Offline(config, directory.path, directory.variables(config.root.module)[0], directory.name)
+
+
+def offline_locator(directory: WorkingDirectory) -> ModuleLocator:
+    installed = installed_locator(directory.path, directory.data_dir)
+
+    def locate(module: ModulePath, call: ModuleCall, caller: str) -> str:
+        return (locate_local if is_local_source(call.source) else installed)(module, call, caller)
+
+    return locate

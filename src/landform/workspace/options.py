@@ -41,3 +41,4 @@ class InitOptions(Struct, frozen=True, kw_only=True):
     upgrade: bool = False
     plugin_dirs: tuple[Path, ...] = ()
     readonly_lock_file: bool = False
+    test_directory: str = "tests"

@@ -13,6 +13,7 @@ from landform.diagnostics import error
 from landform.engine.changes import Plan, PlanOptions
 from landform.engine.context import Context, Interrupt
 from landform.engine.events import Event
+from landform.provision.keyring import AskPassphrase, Keyring
 from landform.schema.model import ProviderSchema
 from landform.state.backends.base import Backend, Store
 from landform.state.edit import adopt_hosts
@@ -65,10 +66,12 @@ class Workspace(WorkingDirectory):
         emit: Callable[[Event], None] = lambda _: None,
         *,
         ask: Ask | None = None,
+        ask_passphrase: AskPassphrase | None = None,
         interrupt: Interrupt | None = None,
     ) -> None:
         super().__init__(options, emit)
         self.ask = ask
+        self.ask_passphrase = ask_passphrase
         self.interrupt = interrupt or Interrupt()
 
     async def validate(self) -> None:
@@ -219,4 +222,5 @@ class Workspace(WorkingDirectory):
             emit=self.emit,
             interrupt=self.interrupt,
             environ=self.options.environ,
+            keyring=Keyring(self.ask_passphrase),
         )

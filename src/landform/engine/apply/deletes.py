@@ -4,9 +4,8 @@ from collections.abc import Mapping
 
 from landform.addresses import InstanceAddress, ObjectKey
 from landform.engine.apply.ledger import Ledger
-from landform.engine.apply.provisioning import run_provisioners
+from landform.engine.apply.provisioning import destroy_steps
 from landform.engine.changes import Action, Change
-from landform.engine.evaluation.scope import ModuleInstance
 from landform.engine.objects import LiveObject, live_object, load, store
 from landform.engine.plan.removal import RemovedBlocks
 from landform.engine.plan.replies import provider_fault
@@ -14,7 +13,7 @@ from landform.engine.run import Run, visible_id
 from landform.provision.steps import Provisioners
 from landform.schema.secrets import null_write_only
 from landform.values.paths import unknown_as_null
-from landform.values.value import NULL, Null, Object, Value
+from landform.values.value import Null
 
 
 class Deleter:
@@ -38,16 +37,18 @@ class Deleter:
         stored = self._ledger.get(key)
         assert stored is not None
         schema = run.pool.resource_schema(change.provider.provider, key.address.resource)
-        live, client = load(stored, schema), await run.pool.client(change.provider)
+        live, client = load(stored, schema), await run.pool.client(change.provider, key.address)
         private = change.private if change.action is Action.DELETE else live.private
-        nothing = Null(schema.block.type)
+        nothing, node = Null(schema.block.type), run.graph.resources.get(key.address.config)
         with run.activity(key, "delete", visible_id(live)):
             if not stored.tainted and key.deposed is None:
                 await self._provision(key, live)
             await self._ledger.begin(key, "delete")
             reply = await client.apply(
-                key.address.resource.type, live.value, nothing, nothing, private, live.identity, NULL
+                key.address.resource.type, live.value, nothing, nothing, private, live.identity, run.meta(node)
             )
+            if reply.lost:
+                run.limiter.give_up_slot()
             left = null_write_only(schema.block, unknown_as_null(reply.value))
             failed = any(each.is_error for each in reply.diagnostics)
             if isinstance(left, Null):
@@ -56,21 +57,10 @@ class Deleter:
                 identity = live.identity if reply.identity is None else reply.identity
                 remains = store(live_object(schema.block, left, live.secrets, reply.private, identity), schema, stored)
             await self._ledger.record({key: remains}, None if reply.lost else key)
-            run.report(reply.diagnostics, key, run.graph.resources.get(key.address.config))
+            run.report(reply.diagnostics, key, node)
             if remains is not None:
                 raise provider_fault("Provider produced invalid object", ["It still exists after its delete"], key)
 
     async def _provision(self, key: ObjectKey, live: LiveObject) -> None:
-        """Destroy provisioners see only the object and its key, since all else may be gone already."""
-        run, address = self._run, key.address
-        node = run.graph.resources.get(address.config)
-        found = (node.tree, node.block) if node is not None else self._removed.find(address)
-        if found is None or not found[1].provisioners:
-            return
-        bindings: dict[str, Value] = {"self": live.marked}
-        if isinstance(address.key, int):
-            bindings["count"] = Object({"index": address.key})
-        elif address.key is not None:
-            bindings["each"] = Object({"key": address.key})
-        scope = ModuleInstance(run.evaluator.root.surroundings, found[0], address.module)
-        await run_provisioners(run, self._provisioners, key, found[1], "destroy", scope, bindings)
+        if steps := destroy_steps(self._run, self._removed, key.address, live.marked):
+            await steps.run(self._run, self._provisioners)

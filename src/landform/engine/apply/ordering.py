@@ -98,6 +98,7 @@ class _Ordering:
         if self.plan.options.mode == "normal":
             selected = Selection(graph, self.plan.options).nodes()
             wanted += [n for n in selected if conditions_of(n) or (isinstance(n, OutputNode) and not n.tree.path)]
+            wanted += selected if self.run.context.harness else ()  # a test may ask about anything
         for node in with_needs(wanted, graph.nodes):
             self.opened[node] = self.done[node] = self._step(node, *(self.done[need] for need in node.needs))
             if isinstance(node, ResourceNode):

@@ -7,10 +7,10 @@ from msgspec import structs
 from landform.addresses import InstanceAddress, ObjectKey
 from landform.diagnostics import Diagnostic, Error
 from landform.engine.apply.ledger import Ledger
-from landform.engine.apply.provisioning import run_provisioners
+from landform.engine.apply.provisioning import steps_of
 from landform.engine.changes import Action, Change
 from landform.engine.evaluation.evaluator import Instance
-from landform.engine.objects import LiveObject, live_object, load, store
+from landform.engine.objects import LiveObject, live_object, load, split_secrets, store
 from landform.engine.plan.data import DataRead
 from landform.engine.plan.diff import Diff, Differ
 from landform.engine.plan.replies import leaked_write_only, provider_fault
@@ -22,7 +22,6 @@ from landform.schema.secrets import null_write_only
 from landform.schema.validity import compatibility_problems
 from landform.state.model import StoredObject
 from landform.values.equality import equals
-from landform.values.marks import unmark_deep
 from landform.values.paths import unknown_as_null
 from landform.values.value import Null, Value, is_wholly_known
 
@@ -51,7 +50,7 @@ class Writer:
             raise _inconsistent(instance, ["It now uses another provider instance"])
         stored = self._ledger.get(change.key)
         prior = load(stored, schema) if stored is not None and change.action is Action.UPDATE else None
-        client = await run.pool.client(change.provider)
+        client = await run.pool.client(change.provider, change.address)
         differ = Differ(run, instance, schema, client)
         diff = await differ.diff(prior)
         _require_as_approved(instance, schema.block, change, diff)
@@ -95,7 +94,9 @@ class Writer:
             reply = await client.apply(
                 key.address.resource.type, before, planned.value, diff.config, planned.private, planned.identity, meta
             )
-            diagnostics = reply.diagnostics + _result_problems(instance, schema.block, planned.value, reply)
+            if reply.lost:
+                run.limiter.give_up_slot()
+            diagnostics = reply.diagnostics + _result_problems(instance, schema.block, planned, reply)
             failed = any(each.is_error for each in diagnostics)
             live = _result(schema, planned, reply, prior)
             # Until its provisioners are through, a kill must leave the object tainted.
@@ -109,8 +110,7 @@ class Writer:
             activity.id = visible_id(live)
             if provisions:
                 instance.publish(live.marked)
-                bindings = instance.bindings(live.marked)
-                await run_provisioners(run, self._provisioners, key, node.block, "create", instance.scope, bindings)
+                await steps_of(instance, live.marked).run(run, self._provisioners)
                 await self._ledger.record({key: store(live, schema, self._stamp(instance, change))})
         return live
 
@@ -139,7 +139,7 @@ def _result(schema: ResourceSchema, planned: LiveObject, reply: Reply, prior: Li
     return live_object(schema.block, null_write_only(schema.block, value), planned.secrets, reply.private, identity)
 
 
-def _result_problems(instance: Instance, block: Block, planned: Value, reply: Reply) -> list[Diagnostic]:
+def _result_problems(instance: Instance, block: Block, planned: LiveObject, reply: Reply) -> list[Diagnostic]:
     if any(each.is_error for each in reply.diagnostics):
         return []
     problems = leaked_write_only(block, reply.value)
@@ -148,7 +148,7 @@ def _result_problems(instance: Instance, block: Block, planned: Value, reply: Re
     elif not is_wholly_known(reply.value):
         problems.append("It left unknown values")
     elif not reply.legacy_type_system:
-        problems += compatibility_problems(block, planned, reply.value)
+        problems += compatibility_problems(block, planned.value, reply.value, planned.secrets)
     return provider_fault("Provider produced inconsistent result after apply", problems, instance.address).diagnostics
 
 
@@ -157,7 +157,8 @@ def _require_as_approved(instance: Instance, block: Block, change: Change, diff:
         raise _unknown_at_apply(instance)
     if diff.action.is_replace:
         raise _inconsistent(instance, ["An update was approved, but the provider now wants a replacement"])
-    if problems := compatibility_problems(block, unmark_deep(change.after)[0], diff.planned.value):
+    approved, secrets = split_secrets(change.after)
+    if problems := compatibility_problems(block, approved, diff.planned.value, secrets + diff.planned.secrets):
         raise _inconsistent(instance, problems)
 
 

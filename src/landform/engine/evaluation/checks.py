@@ -90,10 +90,10 @@ def _object(address: str, outcomes: list[tuple[str, str]], expected: int) -> Che
 
 
 def condition_outcome(condition: Condition, scope: Scope, bindings: Bindings | None) -> tuple[str, str]:
-    holds, _ = unmark(_typed(condition.condition, BOOL, "Invalid condition result", scope, bindings))
+    holds, _ = unmark(typed_result(condition.condition, BOOL, "Invalid condition result", scope, bindings))
     if holds is not False:
         return ("pass" if holds is True else "unknown"), ""
-    message, marks = unmark(_typed(condition.error_message, STRING, "Invalid error message", scope, bindings))
+    message, marks = unmark(typed_result(condition.error_message, STRING, "Invalid error message", scope, bindings))
     if SENSITIVE in marks or EPHEMERAL in marks:
         return "fail", "The condition is false. Its error message is hidden, because it holds a secret."
     if not isinstance(message, str):
@@ -101,7 +101,9 @@ def condition_outcome(condition: Condition, scope: Scope, bindings: Bindings | N
     return "fail", message.strip()
 
 
-def _typed(expression: Expression, type_: Type, summary: str, scope: Scope, bindings: Bindings | None) -> Value:
+def typed_result(
+    expression: Expression, type_: Type, summary: str, scope: Scope, bindings: Bindings | None = None
+) -> Value:
     try:
         value = convert(evaluate(expression, scope, bindings), type_)
     except ConversionError as failure:

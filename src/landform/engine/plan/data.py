@@ -45,7 +45,9 @@ class DataRead:
     async def validate(self) -> None:
         run, instance = self._run, self._instance
         client = (
-            run.pool.any_client(self.provider.provider) if not self.is_known else await run.pool.client(self.provider)
+            run.pool.any_client(self.provider.provider)
+            if not self.is_known
+            else await run.pool.client(self.provider, instance.address)
         )
         diagnostics = await client.validate("data", instance.address.resource.type, self._config)
         run.report(diagnostics, instance.address, instance.node)
@@ -53,7 +55,7 @@ class DataRead:
     async def _read(self) -> LiveObject:
         run, instance, block = self._run, self._instance, self.schema.block
         await self.validate()
-        client = await run.pool.client(self.provider)
+        client = await run.pool.client(self.provider, instance.address)
         with run.activity(ObjectKey(instance.address), "read") as activity:
             reply = await client.read_data(instance.address.resource.type, self._config, run.meta(instance.node))
             run.report(reply.diagnostics, instance.address, instance.node)

@@ -42,7 +42,7 @@ class Draft:
     ) -> LiveObject | None:
         """Update the state with what a stored object is like now. None if it is gone."""
         stored, former = self.state.objects[key], self.former.get(key.address)
-        refresher = Refresher(self.run, key, node, schema, await self.run.pool.client(provider))
+        refresher = Refresher(self.run, key, node, schema, await self.run.pool.client(provider, key.address))
         if former is not None and former.resource.type != key.address.resource.type:
             before = await refresher.convert(stored, provider.provider, former.resource.type)
         else:

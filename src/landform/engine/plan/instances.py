@@ -1,10 +1,11 @@
 """Plans the instances that the configuration asks for."""
 
 from landform.addresses import InstanceAddress, ObjectKey, ProviderAddress
-from landform.engine.apply.provisioning import check_provisioners
+from landform.engine.apply.provisioning import steps_of
 from landform.engine.changes import Action, Change, Importing
 from landform.engine.evaluation.evaluator import Instance
 from landform.engine.objects import LiveObject, store
+from landform.engine.plan.adoption import adopt_instance
 from landform.engine.plan.data import DataRead
 from landform.engine.plan.diff import Differ
 from landform.engine.plan.draft import Draft
@@ -21,6 +22,7 @@ class InstancePlanner:
         self._draft = draft
         self._run = draft.run
         self._forced = set(draft.options.replace)
+        self._adoptions = {each.address: each for each in draft.options.adoptions}
         self.imports: dict[InstanceAddress, Importing] = {}
 
     async def plan(self, instance: Instance) -> None:
@@ -30,16 +32,20 @@ class InstancePlanner:
         elif mode == "data":
             await self._data(instance)
         else:
-            await self._run.open_ephemeral(instance)
+            await self._run.open_ephemeral(instance, defer=self._draft.pending.blocks(instance))
 
     async def _managed(self, instance: Instance) -> None:
         draft, run, node = self._draft, self._run, instance.node
         key, schema, provider = ObjectKey(instance.address), run.schema_of(node), run.pool.address_for(instance)
         prior, importing = None, None
         if key in draft.state.objects:
-            prior = await draft.refresh(key, node, provider, schema, run.pool.meta(instance))
+            prior = await draft.refresh(key, node, provider, schema, run.meta(node))
         elif draft.options.mode == "normal" and (importing := self.imports.get(instance.address)) is not None:
-            prior = await import_instance(run, instance, await run.pool.client(provider), importing)
+            prior = await import_instance(run, instance, await run.pool.client(provider, instance.address), importing)
+        elif self._adoptions and (adoption := self._adoptions.get(str(instance.address))) is not None:
+            prior = await adopt_instance(run, instance, await run.pool.client(provider, instance.address), adoption)
+            importing = None if prior is None else Importing(adoption.id)
+        if prior is not None and importing is not None:
             draft.state.objects[key] = store(prior, schema, StoredObject(provider, None))
         run.evaluator.preconditions(instance)
         value: Value = Unknown(schema.block.type) if prior is None else prior.marked
@@ -53,7 +59,7 @@ class InstancePlanner:
         instance.publish(value)
         run.evaluator.postconditions(instance, value)
         if node.block.provisioners and action not in (None, Action.NO_OP, Action.UPDATE):
-            check_provisioners(run, instance, value)
+            steps_of(instance, value).check(run.context, applying=False, settled=False)
 
     async def _change(
         self, instance: Instance, schema: ResourceSchema, provider: ProviderAddress, prior: LiveObject | None
@@ -62,7 +68,7 @@ class InstancePlanner:
         tainted = prior is not None and draft.state.objects[ObjectKey(address)].tainted
         triggered = is_triggered(instance, draft.current)
         requested = address in self._forced
-        differ = Differ(self._run, instance, schema, await self._run.pool.client(provider))
+        differ = Differ(self._run, instance, schema, await self._run.pool.client(provider, instance.address))
         diff = await differ.diff(None if tainted else prior, force_replace=triggered or requested)
         before = Null(schema.block.type) if prior is None else prior.marked
         after = before if diff.action is Action.NO_OP else diff.planned.marked

@@ -84,7 +84,7 @@ class RemovalPlanner:
         pool, nothing = self._run.pool, Null(schema.block.type)
         if not pool.schema(provider.provider).plan_destroy:
             return live.private
-        client, type_name = await pool.client(provider), key.address.resource.type
+        client, type_name = await pool.client(provider, key.address), key.address.resource.type
         meta = self._run.meta(node)
         reply = await client.plan(type_name, live.value, nothing, nothing, live.private, live.identity, meta)
         self._run.report(reply.diagnostics, key, node)

@@ -1,0 +1,122 @@
+"""Reads a `.tftest.hcl` or `.tftest.json` file."""
+
+from landform.addresses import InstanceAddress, Target
+from landform.config import arguments
+from landform.config.calls import check_source, passed_providers
+from landform.config.model import LocalProvider, ModuleCall
+from landform.config.providers import read_provider
+from landform.config.report import Report
+from landform.config.suite_mocks import OVERRIDE_BLOCKS, read_mock_provider, read_overrides
+from landform.config.suite_model import RunBlock, SuiteFile, SuiteProvider
+from landform.diagnostics import Range, Source, error
+from landform.syntax.address import target_of
+from landform.syntax.parse import parse_file
+from landform.syntax.static import as_keyword
+from landform.syntax.tree import Block, Content, Expression, Reference
+from landform.values.value import Attr
+
+_FILE_BLOCKS = {"run": 1, "variables": 0, "provider": 1, "mock_provider": 1, **OVERRIDE_BLOCKS}
+_RUN_BLOCKS = {"assert": 0, "variables": 0, "module": 0, "plan_options": 0, **OVERRIDE_BLOCKS}
+
+
+def read_suite_file(source: Source) -> SuiteFile:
+    report = Report()
+    content = report.content(parse_file(source), (), _FILE_BLOCKS)
+    runs: list[RunBlock] = []
+    providers: dict[LocalProvider, SuiteProvider] = {}
+    for block in content.blocks:
+        with report:
+            if block.type == "run":
+                runs.append(_read_run(block, report))
+            elif block.type in ("provider", "mock_provider"):
+                _add_provider(providers, block, report)
+    variables, overrides = _variables(content, report), read_overrides(content, report)
+    report.raise_errors()
+    return SuiteFile(
+        name=source.name,
+        text=source.text,
+        variables=variables,
+        providers=providers,
+        overrides=overrides,
+        runs=runs,
+        warnings=report.diagnostics,
+    )
+
+
+def _add_provider(providers: dict[LocalProvider, SuiteProvider], block: Block, report: Report) -> None:
+    is_mock = block.type == "mock_provider"
+    provider = read_mock_provider(block, report) if is_mock else SuiteProvider(read_provider(block, True, report))
+    if (first := providers.setdefault(provider.block.local, provider)) is not provider:
+        report.duplicate("provider configuration", first.block.range, block.range)
+
+
+def _variables(content: Content, report: Report) -> dict[str, Expression]:
+    with report:
+        if block := arguments.single_block(content, "variables", report):
+            return {name: attribute.expression for name, attribute in block.body.just_attributes().items()}
+    return {}
+
+
+def _read_run(block: Block, report: Report) -> RunBlock:
+    arguments.check_name(block.labels[0], "run block name", block, report)
+    content = report.content(block.body, ("command", "providers", "expect_failures"), _RUN_BLOCKS)
+    run = RunBlock(
+        name=block.labels[0],
+        range=block.range,
+        applies=_keyword(content, "command", "apply", "plan") == "apply",
+        variables=_variables(content, report),
+        asserts=arguments.conditions(content, "assert", report),
+        expected_failures=dict(map(_checkable, _references(content, "expect_failures", report))),
+        overrides=read_overrides(content, report),
+    )
+    if providers := arguments.optional(content, "providers"):
+        run.providers = passed_providers(providers, report)
+    if module := arguments.single_block(content, "module", report):
+        inner = module.body.content(("source", "version"), {})
+        arguments.required(inner, "source", module)
+        source, version = arguments.text(inner, "source"), arguments.text(inner, "version")
+        run.module = ModuleCall(name=run.name, range=module.range, source=source, version=version)
+        check_source(run.module)
+    if options := arguments.single_block(content, "plan_options", report):
+        _read_plan_options(options, run, report)
+    return run
+
+
+def _read_plan_options(block: Block, run: RunBlock, report: Report) -> None:
+    content = block.body.content(("mode", "refresh", "target", "replace"), {})
+    run.refresh_only = _keyword(content, "mode", "normal", "refresh-only") == "refresh-only"
+    run.refresh = arguments.flag(content, "refresh", True)
+    if run.refresh_only and not run.refresh:
+        raise error("Incompatible plan options", "A refresh-only plan cannot skip refreshing.", block.range)
+    run.targets = tuple(map(target_of, _references(content, "target", report)))
+    run.replace = tuple(_instance(target_of(each), each.range) for each in _references(content, "replace", report))
+
+
+def _instance(target: Target, range: Range) -> InstanceAddress:
+    if target.resource is None or target.resource.mode != "managed":
+        raise error("Invalid address", "Only an instance of a managed resource can be replaced.", range)
+    return InstanceAddress(target.module, target.resource, target.key)
+
+
+def _keyword(content: Content, name: str, default: str, other: str) -> str:
+    expression = arguments.optional(content, name)
+    word = default if expression is None else as_keyword(expression)
+    if expression is not None and word not in (default, other):
+        raise error(f'Invalid "{name}" keyword', f"Write {default} or {other}, without quotes.", expression.range)
+    return word or default
+
+
+def _references(content: Content, name: str, report: Report) -> list[Reference]:
+    return [arguments.static_reference(item, report) for item in arguments.items_of(arguments.optional(content, name))]
+
+
+def _checkable(reference: Reference) -> tuple[str, Range]:
+    root, steps = reference.root, reference.steps
+    if root in ("var", "output", "check") and steps and isinstance(steps[0], Attr):
+        return f"{root}.{steps[0].name}", reference.range
+    if root in ("var", "output", "check", "module", "local", "path", "terraform", "run"):
+        detail = "Only the root module's variables, outputs, check blocks, resources and data sources can be listed."
+        raise error("Invalid `expect_failures` reference", detail, reference.range)
+    length = 2 if root in ("data", "resource", "ephemeral") else 1
+    length += len(steps) > length and not isinstance(steps[length], Attr)  # an instance key
+    return str(target_of(Reference(reference.range, root, steps[:length]))), reference.range
