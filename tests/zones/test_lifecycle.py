@@ -30,7 +30,6 @@ def the_zone(directory, google):
         monitoring_notification_channels=[{"display_name": "Auditors", "_email": "auditors@example.com"}],
         resource_manager_liens=[{"_project_deletion": True}],
     )
-    project["audit"]["logs_storage_bucket"] = {"name": "example-logs", "location": "US"}
     return write_zone(directory, forseti={"project": project}), set()
 
 

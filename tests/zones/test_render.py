@@ -105,6 +105,16 @@ def test_extras():
     assert "roles/owner group:data-owners@example.com" in found["google_project_iam_member"]["project"]["for_each"]
 
 
+def test_the_audit_project_holds_the_log_bucket():
+    found = stack_json(EXAMPLE, "audit", "trials")["resource"]
+    assert found["google_storage_bucket"]["example-trials-logs"]["project"] == "example-audit"
+    assert found["google_storage_bucket_iam_member"]["example-trials-logs"]["for_each"].keys() == {
+        "roles/storage.admin group:audit-owners@example.com",
+        "roles/storage.objectViewer group:auditors@example.com",
+        "roles/storage.objectCreator group:cloud-storage-analytics@google.com",
+    }
+
+
 def test_services_follow_use(tmp_path):
     def services(path):
         body = stack_json(path, "services")["resource"]["google_project_service"]["project"]
