@@ -8,7 +8,9 @@ if TYPE_CHECKING:
     from landform.api.errors import Diagnostic, Error, SourceRange
     from landform.api.events import Event
     from landform.api.expressions import evaluate
+    from landform.api.maps import draw_map
     from landform.api.plans import Change, Plan
+    from landform.api.rollouts import Stack, run_rollout
     from landform.api.values import UNKNOWN, Sensitive, Unknown
     from landform.api.workspace import Workspace
 
@@ -23,10 +25,13 @@ __all__ = [
     "Resource",
     "Sensitive",
     "SourceRange",
+    "Stack",
     "Unknown",
     "Workspace",
+    "draw_map",
     "evaluate",
     "load",
+    "run_rollout",
 ]
 
 _MODULES = {
@@ -35,7 +40,9 @@ _MODULES = {
     "errors": ("Diagnostic", "Error", "SourceRange"),
     "events": ("Event",),
     "expressions": ("evaluate",),
+    "maps": ("draw_map",),
     "plans": ("Change", "Plan"),
+    "rollouts": ("Stack", "run_rollout"),
     "values": ("UNKNOWN", "Sensitive", "Unknown"),
     "workspace": ("Workspace",),
 }

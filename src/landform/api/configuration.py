@@ -77,6 +77,6 @@ def _resource(declared: Declared, ranges: dict[str, SourceRange]) -> Resource:
 
 def _is_expanded(declared: Declared) -> bool:
     scope, known = declared.instance.scope, declared.instance.values.expansion.known
-    while known and scope.parent is not None:
-        scope, known = scope.parent, scope.parent.calls[scope.tree.path[-1]].expansion.known
+    while known and (parent := scope.parent) is not None:
+        scope, known = parent, parent.calls[scope.tree.path[-1]].expansion.known
     return known

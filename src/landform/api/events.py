@@ -10,6 +10,7 @@ class Event(Struct, frozen=True, kw_only=True):
     """`kind` is "started", "finished", "failed", "output", "message" or "warning". Ignore any other."""
 
     kind: str
+    stack: str = ""
     address: str = ""
     operation: str = ""
     message: str = ""

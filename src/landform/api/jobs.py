@@ -13,6 +13,8 @@ from concurrent.futures import Future
 from contextlib import suppress
 from typing import TypeAlias, TypeVar
 
+from msgspec import structs
+
 from landform.api.boundary import boundary
 from landform.api.events import Event, public_event
 from landform.engine import events
@@ -30,9 +32,9 @@ class Job:
         self.interrupt = Interrupt()
         self._post = post
 
-    def emit(self, event: events.Event) -> None:
+    def emit(self, event: events.Event, stack: str = "") -> None:
         if (found := public_event(event)) is not None:
-            self._post(found)
+            self._post(structs.replace(found, stack=stack))
 
     def say(self, text: str) -> None:
         self._post(Event(kind="message", message=text))

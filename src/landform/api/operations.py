@@ -9,13 +9,11 @@ from landform.api.boundary import boundary
 from landform.api.events import Event
 from landform.api.jobs import Job
 from landform.api.plans import Plan, public_plan
-from landform.api.settings import options_for
-from landform.api.values import Outputs
+from landform.api.settings import one_or_many, options_for, require_known
+from landform.api.values import public_outputs
 from landform.diagnostics import error
 from landform.engine.changes import PlanMode, PlanOptions
 from landform.syntax.address import parse_instance, parse_target
-from landform.values.native import to_python
-from landform.values.value import is_wholly_known
 from landform.workspace.options import InitOptions
 from landform.workspace.workspace import Planned, Workspace
 
@@ -46,9 +44,7 @@ class Operations:
                 parallelism=parallelism,
                 lock_timeout=lock_timeout,
             )
-            for variable, value in self._options.variables.items():
-                if not is_wholly_known(value):
-                    raise error("Invalid value for input variable", f'"{variable}" must be known, not UNKNOWN.')
+            require_known(self._options)
 
     def __repr__(self) -> str:
         return f"<landform.{type(self).__name__} {os.fspath(self._options.directory)!r}>"
@@ -73,8 +69,8 @@ class Operations:
         options = PlanOptions(
             mode="destroy" if destroy else "refresh-only" if refresh_only else "normal",
             refresh=refresh,
-            targets=tuple(map(parse_target, _addresses(targets))),
-            replace=tuple(map(parse_instance, _addresses(replace))),
+            targets=tuple(map(parse_target, one_or_many(targets))),
+            replace=tuple(map(parse_instance, one_or_many(replace))),
         )
         return public_plan(asyncio.run(self._open(job).plan(options)).proposal, self._options.directory)
 
@@ -96,10 +92,4 @@ class Operations:
         asyncio.run(self._open(job).plan_and_apply(PlanOptions(mode=mode), approve))
 
     def _outputs(self, job: Job) -> dict[str, Any]:
-        stored = self._open(job).read_state().outputs
-        values = {name: to_python(stored[name].value) for name in sorted(stored)}
-        return Outputs(values, {name for name, output in stored.items() if output.sensitive})
-
-
-def _addresses(given: Iterable[str]) -> Iterable[str]:
-    return [given] if isinstance(given, str) else given
+        return public_outputs(self._open(job).read_state().outputs)

@@ -66,14 +66,18 @@ class Plan:
 def public_plan(proposal: Proposal, directory: Path) -> Plan:
     plan, made = object.__new__(Plan), proposal.plan
     plan._proposal, plan._directory = proposal, directory
-    listed = made.drift if made.options.mode == "refresh-only" else made.changes
-    plan._changes = [_change(change, action) for change in listed if (action := _action(change))]
+    plan._changes = public_changes(made)
     plan._outputs = {
         name: public_value(_as_declared(change))
         for name, change in made.outputs.items()
         if change.action is not Action.DELETE
     }
     return plan
+
+
+def public_changes(plan: changes.Plan) -> list[Change]:
+    listed = plan.drift if plan.options.mode == "refresh-only" else plan.changes
+    return [_change(change, action) for change in listed if (action := _action(change))]
 
 
 def _as_declared(change: changes.OutputChange) -> Value:

@@ -7,6 +7,7 @@ from typing import TypeAlias
 
 from landform.api.values import Sensitive, variable_values
 from landform.diagnostics import error
+from landform.values.value import is_wholly_known
 from landform.workspace.options import Options
 
 StrPath: TypeAlias = str | os.PathLike[str]
@@ -38,6 +39,17 @@ def options_for(
         parallelism=parallelism,
         lock_timeout=lock_timeout,
     )
+
+
+def one_or_many(given: Iterable[str]) -> Iterable[str]:
+    """A lone string would otherwise be taken letter by letter."""
+    return [given] if isinstance(given, str) else given
+
+
+def require_known(options: Options) -> None:
+    for name, value in options.variables.items():
+        if not is_wholly_known(value):
+            raise error("Invalid value for input variable", f'"{name}" must be known, not UNKNOWN.')
 
 
 def _setting(value: object) -> object:

@@ -7,6 +7,7 @@ from typing import Any, Final, NoReturn, final
 
 from landform.diagnostics import error
 from landform.limits import MAX_NESTING
+from landform.state.model import StoredOutput
 from landform.values import value as language
 from landform.values.convert import ConversionError
 from landform.values.native import from_python, to_python
@@ -70,6 +71,11 @@ class Outputs(dict[str, Any]):
 
     def __repr__(self) -> str:
         return repr({name: Sensitive(value) if name in self._sensitive else value for name, value in self.items()})
+
+
+def public_outputs(stored: Mapping[str, StoredOutput]) -> Outputs:
+    values = {name: to_python(stored[name].value) for name in sorted(stored)}
+    return Outputs(values, {name for name, output in stored.items() if output.sensitive})
 
 
 def public_value(value: Value, *, hidden: bool = False) -> Any:

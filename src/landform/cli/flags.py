@@ -19,6 +19,7 @@ LOCKING = (
     Flag("lock", "Do not lock the state. Unsafe if anyone else may run.", on=True),
     Flag("lock-timeout", "Wait this long for the lock, such as 30s.", "DURATION"),
 )
+TEST_DIRECTORY = Flag("test-directory", 'Look for test files here too, in place of "tests".', "DIR")
 STATE = Flag("state", "Use this state file (local backend only).", "FILE")
 STATE_OUT = Flag("state-out", "Write the new state here (local backend only).", "FILE")
 BACKUP = Flag("backup", 'Keep the previous state here, or nowhere with "-" (local backend only).', "FILE")

@@ -16,6 +16,7 @@ COMMANDS = {
     "output": ("output.OUTPUT", "Show the root module's outputs"),
     "console": ("console.CONSOLE", "Evaluate expressions against the configuration and state"),
     "fmt": ("fmt.FMT", "Rewrite configuration files in the canonical layout"),
+    "test": ("test.TEST", "Run the .tftest.hcl files, and destroy what they made"),
     "import": ("importing.IMPORT", "Start tracking an object that already exists"),
     "taint": ("taint.TAINT", "Have the next apply replace an object"),
     "untaint": ("taint.UNTAINT", "Keep an object that is marked as tainted"),
@@ -47,11 +48,12 @@ COMMANDS = {
     "blueprint render": ("blueprint.RENDER", "Compile a blueprint to .tf.json"),
     "blueprint schema": ("blueprint.SCHEMA", "Print the JSON Schema of blueprints, for editors"),
     "force-unlock": ("unlock.FORCE_UNLOCK", "Release a lock that its holder left behind"),
+    "completion": ("completion.COMPLETION", "Print a completion script for bash, zsh or fish"),
     "version": ("version.VERSION_COMMAND", "Show the versions of landform and of the selected providers"),
 }
 _ALIASES = {"state ls": "state list", "state move": "state mv", "state remove": "state rm"}
 # Terraform or OpenTofu has these. One that is added to the table above needs no change here.
-_LACKING = ("env", "login", "logout", "metadata", "modules", "query", "stacks", "test", "state identities")
+_LACKING = ("env", "login", "logout", "metadata", "modules", "query", "stacks", "state identities")
 
 
 def find_command(words: list[str]) -> str | None:

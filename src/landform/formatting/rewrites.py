@@ -60,9 +60,9 @@ def _edits(body: Body, within: tuple[str, ...], across_lines: bool) -> Iterator[
 
 
 def _quoted_labels(block: Block) -> _Edit:
-    keyword = re.match(r'[^ \t"/]++(?:[ \t]|/\*.*?\*/)*+', block.range.text, re.DOTALL)
+    keyword = re.match(r'[^ \t"/]++', block.range.text)
     assert keyword is not None
-    return _Edit(block.range.start + keyword.end(), block.range.end, " ".join(map(quote, block.labels)))
+    return _Edit(block.range.start + keyword.end(), block.range.end, " ".join(["", *map(quote, block.labels)]))
 
 
 def _unwrapped(text: str) -> str:

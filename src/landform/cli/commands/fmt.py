@@ -38,7 +38,7 @@ def _format_input(call: Invocation) -> bool:
     data = sys.stdin.buffer.read(MAX_SOURCE_BYTES + 1) if sys.stdin else b""
     source = decode_source(data, "<stdin>")
     old, new = _as_saved(source, data), format_source(source)
-    _show(call, source.name, old, new, listing=call.arguments.on("check") and call.arguments.on("list"))
+    _show(call, source.name, old, new, listing=False)
     return old != new
 
 

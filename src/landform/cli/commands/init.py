@@ -2,7 +2,7 @@
 
 from landform.cli.arguments import Flag
 from landform.cli.command import Command
-from landform.cli.flags import INPUT, JSON, LOCKING, VARIABLES
+from landform.cli.flags import INPUT, JSON, LOCKING, TEST_DIRECTORY, VARIABLES
 from landform.cli.invocation import Invocation
 from landform.config.loader import load_module
 from landform.diagnostics import error, warning
@@ -50,11 +50,13 @@ def _options(call: Invocation) -> InitOptions:
         upgrade=arguments.on("upgrade"),
         plugin_dirs=tuple(call.path / name for name in arguments.all("plugin-dir")),
         readonly_lock_file=bool(lock_file),
+        test_directory=arguments.text("test-directory", "tests"),
     )
 
 
 def _get(call: Invocation) -> None:
-    get_modules(call.directory, call.arguments.on("update"), call.view.message)
+    tests = call.arguments.text("test-directory", "tests")
+    get_modules(call.directory, call.arguments.on("update"), call.view.message, tests)
 
 
 INIT = Command(
@@ -71,17 +73,17 @@ INIT = Command(
         Flag("plugin-dir", "Look for providers only in this directory. May be repeated.", "DIR"),
         Flag("lockfile", "Fail rather than change the lock file.", "readonly"),
         *VARIABLES,
+        TEST_DIRECTORY,
         INPUT,
         *LOCKING,
         JSON,
     ),
-    lacking=("cloud", "from-module", "ignore-remote-version", "json-into", "test-directory"),
+    lacking=("cloud", "from-module", "ignore-remote-version", "json-into"),
     streams=True,
 )
 GET = Command(
     _get,
     "landform get -update",
-    (Flag("update", "Fetch modules again, at the newest allowed version."), *VARIABLES, JSON),
-    lacking=("test-directory",),
+    (Flag("update", "Fetch modules again, at the newest allowed version."), *VARIABLES, TEST_DIRECTORY, JSON),
     streams=True,
 )

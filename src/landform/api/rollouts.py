@@ -1,0 +1,95 @@
+"""The library's way to a rollout."""
+
+import asyncio
+import os
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from landform.api.errors import Diagnostic, public_diagnostic
+from landform.api.events import Event
+from landform.api.jobs import Job, run_job
+from landform.api.plans import Change, public_changes
+from landform.api.settings import one_or_many, options_for, require_known
+from landform.api.values import public_outputs
+from landform.diagnostics import Error, error
+from landform.engine import events
+from landform.rollout import run
+from landform.rollout.address import StackAddress
+from landform.rollout.request import DEFAULT_JOBS, Request
+from landform.rollout.results import Observer, Outcome, StackResult
+
+
+class Stack(Struct, frozen=True, kw_only=True):
+    """How one stack of a rollout ended."""
+
+    address: str
+    status: str
+    changes: list[Change]
+    outputs: dict[str, Any]
+    warnings: list[Diagnostic]
+
+
+def run_rollout(
+    path: str | os.PathLike[str],
+    operation: Literal["plan", "apply", "destroy", "status"],
+    variables: Mapping[str, object] | None = None,
+    *,
+    var_files: Iterable[str | os.PathLike[str]] = (),
+    only: Iterable[str] = (),
+    jobs: int = DEFAULT_JOBS,
+    env: Mapping[str, str] | None = None,
+    on_event: Callable[[Event], object] | None = None,
+) -> list[Stack]:
+    """Run a rollout file without asking. Each stack comes after those that it needs. Raises if any fails."""
+
+    def work(job: Job) -> list[Stack]:
+        if operation not in ("plan", "apply", "destroy", "status") or jobs < 1:
+            raise error("Invalid option value", "The operation is plan, apply, destroy or status, and jobs 1 or more.")
+        file = Path(path).resolve()
+        options = options_for(file.parent, variables, var_files, env=env)
+        require_known(options)
+        request = Request(
+            operation=operation,
+            file=file / "rollout.hcl" if file.is_dir() else file,
+            environ=options.environ,
+            variable_sources=options.variable_sources,
+            variables=options.variables,
+            only=tuple(one_or_many(only)),
+            jobs=jobs,
+        )
+        running = run.run_rollout(request, approve=lambda *_: True, observer=_Relay(job), interrupt=job.interrupt)
+        return _stacks(asyncio.run(running), job)
+
+    return run_job(work, on_event)
+
+
+class _Relay(Observer):
+    def __init__(self, job: Job) -> None:
+        self._job = job
+
+    def event(self, address: StackAddress, event: events.Event) -> None:
+        self._job.emit(event, str(address))
+
+
+def _stacks(outcome: Outcome, job: Job) -> list[Stack]:
+    for warning in outcome.warnings:
+        job.emit(events.Warned(warning))
+    if not outcome.succeeded:
+        problems = []
+        for stack in (stack for stack in outcome.stacks if stack.stopped):
+            problems += error(f"Stack {stack.address} {stack.status}", stack.reason).diagnostics + stack.diagnostics
+        raise Error(problems) if problems else error("Interrupted", "The rollout was stopped.")
+    return [_stack(result) for result in outcome.stacks]
+
+
+def _stack(result: StackResult) -> Stack:
+    return Stack(
+        address=str(result.address),
+        status=result.status,
+        changes=public_changes(result.plan) if result.plan else [],
+        outputs=public_outputs(result.outputs),
+        warnings=[public_diagnostic(each) for each in result.diagnostics],
+    )

@@ -1,0 +1,38 @@
+"""`test`."""
+
+from landform.cli.arguments import Flag
+from landform.cli.command import Command
+from landform.cli.flags import COMPACT_WARNINGS, JSON, PARALLELISM, TEST_DIRECTORY, VARIABLES
+from landform.cli.invocation import Invocation
+from landform.cli.render.json_view import JsonView
+from landform.cli.render.verdicts import JsonVerdicts, TextVerdicts
+from landform.testing.runner import Runner
+
+
+def _test(call: Invocation) -> int:
+    arguments, view = call.arguments, call.view
+    arguments.refuse_together("json", "verbose")
+    verdicts = JsonVerdicts(view) if isinstance(view, JsonView) else TextVerdicts(view, verbose=arguments.on("verbose"))
+    runner = Runner(call.workspace, verdicts, arguments.text("test-directory", "tests"), arguments.all("filter"))
+    call.run(lambda _: runner.run())
+    is_clean = not any(diagnostic.is_error for cleanup in runner.cleanups for diagnostic in cleanup.diagnostics)
+    passed = is_clean and not call.workspace.interrupt.requested and all(file.status == "pass" for file in runner.files)
+    verdicts.conclude(runner.files, passed)
+    return 0 if passed else 1
+
+
+TEST = Command(
+    _test,
+    "landform test -filter=tests/network.tftest.hcl",
+    (
+        Flag("filter", "Run only this test file. May be repeated.", "FILE"),
+        TEST_DIRECTORY,
+        *VARIABLES,
+        Flag("verbose", "Show the plan or the state of each run."),
+        PARALLELISM,
+        JSON,
+        COMPACT_WARNINGS,
+    ),
+    lacking=("cloud-run", "consolidate-errors", "consolidate-warnings", "junit-xml"),
+    streams=True,
+)

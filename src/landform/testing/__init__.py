@@ -1,0 +1,1 @@
+"""Runs `.tftest.hcl` files."""

@@ -1,0 +1,92 @@
+"""Evaluates a run's `assert` blocks against the values that its plan or apply left."""
+
+from collections.abc import Sequence
+
+from msgspec import structs
+
+from landform.config.model import Condition
+from landform.diagnostics import Diagnostic, Error, Range, did_you_mean, error
+from landform.engine.evaluation.checks import typed_result
+from landform.engine.evaluation.scope import ModuleInstance
+from landform.engine.provider_pool import ProviderPool
+from landform.engine.run import Run
+from landform.lang.evaluate import evaluate
+from landform.lang.function import Function
+from landform.lang.references import provider_calls, references
+from landform.lang.scope import Scope
+from landform.syntax.tree import Expression, Reference
+from landform.testing.results import Status, worst
+from landform.values.hcl_text import format_value
+from landform.values.types import BOOL, STRING
+from landform.values.value import UNKNOWN, Attr, Value, contains_marks, unmark
+
+_LONGEST_SHOWN = 400
+
+
+async def check_assertions(asserts: Sequence[Condition], run: Run, inputs: Scope) -> tuple[Status, list[Diagnostic]]:
+    pool, root = ProviderPool(run.context), run.evaluator.root  # the run's own providers have ended
+    required = root.tree.module.required_providers
+    calls = [call for each in asserts for part in (each.condition, each.error_message) for call in provider_calls(part)]
+    names = {call.name.split("::")[1] for call in calls} & required.keys()
+    try:
+        await pool.load_schemas()
+        await pool.start_functions(required[name].provider for name in names)
+        root.surroundings = structs.replace(root.surroundings, provider_function=pool.function)
+        outcomes = [_outcome(each, _AssertScope(root, inputs)) for each in asserts]
+    finally:
+        await pool.close()
+    return worst(status for status, _ in outcomes), [each for _, found in outcomes for each in found]
+
+
+def _outcome(assertion: Condition, scope: Scope) -> tuple[Status, list[Diagnostic]]:
+    range = assertion.condition.range
+    try:
+        holds, _ = unmark(typed_result(assertion.condition, BOOL, "Invalid condition result", scope))
+        message, marks = unmark(typed_result(assertion.error_message, STRING, "Invalid error message", scope))
+    except Error as problem:
+        return "error", problem.diagnostics
+    if holds is True:
+        return "pass", []
+    if holds is not False:
+        detail = "The condition depends on a value that is not known yet. Use command = apply, or override the value."
+        return "error", [Diagnostic("Unknown condition value", detail, range)]
+    if marks or not isinstance(message, str):
+        message = "The error message is not shown, because it holds a secret or is not known yet."
+    detail = "\n\n".join(filter(None, (message.strip(), _evidence(assertion.condition, scope))))
+    return "fail", [Diagnostic("Test assertion failed", detail, range)]
+
+
+def _evidence(condition: Expression, scope: Scope) -> str:
+    lines = {}
+    for reference in references(condition):
+        try:
+            value = evaluate(reference, scope)
+        except Error:  # it is inside try() or can(), or in a branch that was not taken
+            continue
+        text = "(sensitive value)" if contains_marks(value) else format_value(value)
+        if len(text) <= _LONGEST_SHOWN:
+            lines[reference.range.text] = f"{reference.range.text} is {text}"
+    return "\n".join(lines.values())
+
+
+class _AssertScope:
+    """The root module's scope, with `output` added, and with the test's own `run` and `var`."""
+
+    def __init__(self, root: ModuleInstance, inputs: Scope) -> None:
+        self._root = root
+        self._inputs = inputs
+
+    def resolve(self, reference: Reference) -> tuple[Value, int]:
+        step = reference.steps[0] if reference.steps else None
+        name, outputs = step.name if isinstance(step, Attr) else "", self._root.tree.module.outputs
+        if reference.root in ("run", "var"):
+            return self._inputs.resolve(reference)
+        if reference.root != "output":
+            return self._root.resolve(reference)
+        if name not in outputs:
+            detail = f'The module declares no output "{name}".{did_you_mean(name, outputs)}'
+            raise error("Reference to undeclared output value", detail, reference.range)
+        return self._root.outputs.get(name, UNKNOWN), 1
+
+    def function(self, name: str, range: Range) -> Function:
+        return self._root.function(name, range)

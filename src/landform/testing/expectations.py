@@ -1,0 +1,62 @@
+"""Sorts the failed conditions of a run into those that `expect_failures` lists and those that are errors."""
+
+from collections.abc import Iterator, Mapping
+
+from msgspec import structs
+
+from landform.diagnostics import Diagnostic, Range
+from landform.engine.evaluation.checks import CONDITION_FAILED
+from landform.engine.graph.nodes import CheckNode
+from landform.engine.run import Run
+from landform.syntax.address import parse_instance
+
+_CHECK_FAILED = "Check block assertion failed"
+
+
+def unexpected(found: list[Diagnostic], expected: Mapping[str, Range], run: Run | None) -> list[Diagnostic]:
+    """What is left to report. A check block, which elsewhere only warns, fails a test."""
+    left, met = [], set()
+    for diagnostic in found:
+        names, is_check = _blamed(diagnostic, run)
+        if hit := expected.keys() & names:
+            met |= hit
+        else:
+            left.append(structs.replace(diagnostic, severity="error") if is_check else diagnostic)
+    for name, range in expected.items():
+        if name not in met:
+            left.append(Diagnostic("Missing expected failure", f"{name} was expected to fail, but did not.", range))
+    return left
+
+
+def without_checks(found: list[Diagnostic], run: Run | None) -> list[Diagnostic]:
+    """An apply evaluates the check blocks again, and only that result counts."""
+    return [diagnostic for diagnostic in found if not _blamed(diagnostic, run)[1]]
+
+
+def undecided_checks(run: Run) -> Iterator[Diagnostic]:
+    nodes = {str(node): node for node in run.graph.nodes if isinstance(node, CheckNode)}
+    for result in run.evaluator.checks.results(nodes.values()):
+        for each in result.objects:
+            if each.status == "unknown":
+                detail = "Its result is not known until apply. Use command = apply, or list it in expect_failures."
+                range = nodes[result.address].range
+                yield Diagnostic(_CHECK_FAILED, detail, range, "warning", each.address, code=CONDITION_FAILED)
+
+
+def _blamed(diagnostic: Diagnostic, run: Run | None) -> tuple[set[str], bool]:
+    """The addresses under which a diagnostic may be expected, and whether it comes from a check block."""
+    address = diagnostic.address
+    if diagnostic.summary == _CHECK_FAILED:
+        return {address}, True
+    if run is not None and "data." in address and (check := _enclosing_check(address, run)):
+        return {check}, True
+    if diagnostic.code == CONDITION_FAILED and diagnostic.is_error and not address.startswith("module."):
+        return {address, address.partition("[")[0]}, False
+    return set(), False
+
+
+def _enclosing_check(address: str, run: Run) -> str:
+    for node in run.graph.resources.values():
+        if node.block.check and address.endswith(node.label) and parse_instance(address).config == node.address:
+            return f"{address.removesuffix(node.label)}check.{node.block.check}"
+    return ""

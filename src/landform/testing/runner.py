@@ -1,0 +1,77 @@
+"""Runs a directory's test files, one after another."""
+
+import posixpath
+import shutil
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from landform.config.loader import load_config
+from landform.config.model import Config
+from landform.config.report import Report
+from landform.config.suite_model import RunBlock, SuiteFile
+from landform.diagnostics import did_you_mean, warning
+from landform.testing.file_run import FileRun
+from landform.testing.results import Cleanup, FileResult, Listener
+from landform.workspace.offline import offline_locator
+from landform.workspace.plugins import Plugins
+from landform.workspace.suite import find_test_files, load_suite
+from landform.workspace.workspace import Workspace
+
+
+class Runner:
+    """Making one loads the tests, and raises if any is malformed. The backend is never used."""
+
+    def __init__(self, workspace: Workspace, listener: Listener, test_directory: str, only: Sequence[str]) -> None:
+        self._workspace = workspace
+        self._listener = listener
+        self._test_directory = test_directory
+        self._scratch = workspace.data_dir / "test-states"
+        locate, report = offline_locator(workspace), Report()
+        self._config = load_config(workspace.path, locate=locate, variables=workspace.early_variables())
+        self._suite = load_suite(workspace.path, self._chosen(only), locate, report)
+        report.raise_errors()
+        workspace.warn([*self._config.warnings, *(each for file in self._suite.files for each in file.warnings)])
+        configs = dict.fromkeys([self._config, *self._suite.helpers.values()])
+        self._plugins = {config: Plugins(workspace, config) for config in configs}
+        self.files: list[FileResult] = []
+        self.cleanups: list[Cleanup] = []
+
+    def _chosen(self, only: Sequence[str]) -> list[str]:
+        names, wanted = find_test_files(self._workspace.path, self._test_directory), set(map(posixpath.normpath, only))
+        for name in sorted(wanted.difference(names)):
+            detail = f"-filter names {name}, which is not a test file.{did_you_mean(name, names)}"
+            self._workspace.warn([warning("Unknown test file", detail)])
+        return [name for name in names if name in wanted or not only]
+
+    async def run(self) -> None:
+        if left := sorted(str(path) for path in self._scratch.glob("*/*.tfstate")):
+            detail = (
+                f"Unless another test is running now, one was killed before it could clean up: {', '.join(left)}. "
+                'Run "landform destroy -state=FILE" for each, then delete its directory.'
+            )
+            self._workspace.warn([warning("An earlier test may have left objects behind", detail)])
+        self._listener.begin({file.name: [run.name for run in file.runs] for file in self._suite.files})
+        try:
+            for file in self._suite.files:
+                await self._run_file(file)
+        finally:
+            for plugins in self._plugins.values():
+                await plugins.__aexit__()
+
+    def _subject(self, run: RunBlock) -> tuple[Config, Plugins]:
+        config = self._suite.helpers.get(run, self._config)
+        return config, self._plugins[config]
+
+    async def _run_file(self, file: SuiteFile) -> None:
+        self._scratch.mkdir(parents=True, exist_ok=True)
+        scratch = Path(tempfile.mkdtemp(dir=self._scratch))
+        run = FileRun(self._workspace, file, self._subject, self._test_directory, scratch)
+        try:
+            self.files.append(await run.run())
+            self._listener.file(self.files[-1])
+        finally:
+            for cleanup in await run.clean_up():
+                self.cleanups.append(cleanup)
+                self._listener.cleanup(cleanup)
+            shutil.rmtree(scratch)

@@ -1,0 +1,112 @@
+"""`evaluate` and `load`."""
+
+import pickle
+import sys
+from decimal import Decimal
+from pathlib import Path
+
+import pytest
+
+import landform
+from landform import UNKNOWN, Sensitive
+from landform.limits import MAX_NESTING
+
+
+@pytest.mark.parametrize(
+    ("given", "expected"),
+    [
+        ({"a": [1, 0.1, None, True], "b": ("x",)}, {"a": [1, 0.1, None, True], "b": ["x"]}),
+        ({"b", "a"}, ["a", "b"]),
+        (10**40, 10**40),
+        (Decimal("2.50"), 2.5),
+        (Path("a/b"), "a/b"),
+        ([Sensitive({"k": Sensitive(1)}), UNKNOWN], [Sensitive({"k": 1}), UNKNOWN]),
+    ],
+)
+def test_values_go_in_and_come_back(given, expected):
+    assert landform.evaluate("var.x", {"x": given}) == expected
+
+
+def endless():
+    found = []
+    found.append(found)
+    return found
+
+
+@pytest.mark.parametrize("given", [object(), b"x", {1: 2}, float("nan"), Decimal("NaN"), "\udc80", endless()], ids=type)
+def test_unusable_values_are_refused_by_name(given):
+    with pytest.raises(landform.Error, match='"x" cannot be used'):
+        landform.evaluate("var.x", {"x": given})
+
+
+def test_errors_point_at_the_source_and_hold_no_secret():
+    with pytest.raises(landform.Error) as caught:
+        landform.evaluate("1 + tonumber(var.key)", {"key": Sensitive("hunter2")})
+    [problem] = pickle.loads(pickle.dumps(caught.value)).diagnostics
+    assert (problem.range.line, problem.range.column, problem.severity) == (1, 14, "error")
+    assert "hunter2" not in f"{caught.value} {caught.value!r}"
+    with pytest.raises(landform.Error, match='Did you mean "name"'):
+        landform.evaluate("var.nmae", {"name": 1})
+
+
+def test_an_unknown_is_not_a_truth_value():
+    assert pickle.loads(pickle.dumps(UNKNOWN)) is UNKNOWN
+    with pytest.raises(TypeError):
+        bool(landform.evaluate("var.x == 1", {"x": UNKNOWN}))
+
+
+def test_deep_input_works_up_to_the_limit_and_is_refused_past_it():
+    limit, depth = sys.getrecursionlimit(), MAX_NESTING - 1
+    assert landform.evaluate("abs(" * depth + "-1" + ")" * depth) == 1
+    assert landform.evaluate("+".join(["1"] * 900)) == 900
+    with pytest.raises(landform.Error, match="too deep"):
+        landform.evaluate("[" * 5000 + "]" * 5000)
+    assert sys.getrecursionlimit() == limit
+
+
+def test_load_expands_without_init(project):
+    project.write_files(
+        {
+            "main.tf": """\
+                variable "names" {}
+                variable "missing" {}
+                variable "password" { sensitive = true }
+                resource "aws_db_instance" "db" {
+                  for_each = toset(var.names)
+                  password = var.password
+                  vpc      = module.net[0].id
+                  dynamic "rule" {
+                    for_each = [80]
+                    content { port = rule.value }
+                  }
+                }
+                module "net" {
+                  source = "./net"
+                  count  = var.missing
+                }
+            """,
+            "net/main.tf": 'resource "aws_vpc" "v" {}\noutput "id" { value = aws_vpc.v.id }\n',
+            "terraform.tfvars": 'password = "hunter2"\n',
+        }
+    )
+    first, second, vpc = resources = landform.load(project.path, variables={"names": ["a", "b"]})
+    assert (first.address, second.key, first.expanded) == ('aws_db_instance.db["a"]', "b", True)
+    assert first.arguments == {"password": Sensitive("hunter2"), "vpc": UNKNOWN, "rule": [{"port": 80}]}
+    assert {name: str(each) for name, each in first.argument_ranges.items()} == {
+        "password": "main.tf:6",
+        "vpc": "main.tf:7",
+        "rule": "main.tf:8",
+    }
+    assert (vpc.module, vpc.expanded, str(vpc.range)) == ("module.net", False, "net/main.tf:1")
+    assert "hunter2" not in repr(resources)
+    assert [each.address for each in landform.load(project.path / "net/main.tf")] == ["aws_vpc.v"]
+    assert not (project.path / ".terraform").exists()
+
+
+def test_load_raises_for_what_it_cannot_read(project):
+    for path in (project.path, project.path / "absent"):
+        with pytest.raises(landform.Error):
+            landform.load(path)
+    project.write("main.tf", 'resource "a_b" "c" {\n  x = 1 + "one"\n}\n')
+    with pytest.raises(landform.Error, match=r"main\.tf:2"):
+        landform.load(project.path)

@@ -1,0 +1,79 @@
+"""The public names and signatures. A line may be added here, but none may change."""
+
+import inspect
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import msgspec
+
+import landform
+
+WORKSPACE = """\
+(directory='.', variables=None, *, var_files=(), name=None, backend_config=None, env=None, parallelism=10, \
+lock_timeout=0.0, on_event=None)
+apply(self, plan=None)
+destroy(self)
+init(self, *, upgrade=False, backend=True, reconfigure=False)
+outputs(self)
+plan(self, *, destroy=False, refresh_only=False, refresh=True, targets=(), replace=())
+validate(self)"""
+SURFACE = {
+    "UNKNOWN": "landform.UNKNOWN",
+    "AsyncWorkspace": WORKSPACE,
+    "Change": "address action type before after previous_address deposed",
+    "Diagnostic": "severity summary detail range address",
+    "Error": "(diagnostics)",
+    "Event": "kind stack address operation message diagnostic",
+    "Plan": "()\nchanges\nhas_changes\noutputs\nsave(self, path)",
+    "Resource": "address mode type name key module provider expanded arguments range argument_ranges",
+    "Sensitive": "(value, /)\nreveal(self)",
+    "SourceRange": "filename line column end_line end_column",
+    "Stack": "address status changes outputs warnings",
+    "Unknown": "()",
+    "Workspace": WORKSPACE,
+    "draw_map": "(path='.', variables=None, *, var_files=(), format='svg')",
+    "evaluate": "(expression, variables=None, *, directory='.')",
+    "load": "(path='.', variables=None, *, var_files=())",
+    "run_rollout": "(path, operation, variables=None, *, var_files=(), only=(), jobs=4, env=None, on_event=None)",
+}
+
+
+def signature(function):
+    bare = [each.replace(annotation=each.empty) for each in inspect.signature(function).parameters.values()]
+    return str(inspect.Signature(bare))
+
+
+def members(thing):
+    names = sorted(set(dir(thing)) - set(dir(Exception))) if inspect.isclass(thing) else ()
+    return {name: getattr(thing, name) for name in names if not name.startswith("_")}
+
+
+def describe(thing):
+    if not callable(thing):
+        return repr(thing)
+    if inspect.isclass(thing) and issubclass(thing, msgspec.Struct):
+        return " ".join(thing.__struct_fields__)
+    rest = [name + (signature(each) if callable(each) else "") for name, each in members(thing).items()]
+    return "\n".join([signature(thing), *rest])
+
+
+def test_names_and_signatures():
+    assert {name: describe(getattr(landform, name)) for name in landform.__all__} == SURFACE
+    assert dir(landform) == sorted(landform.__all__)
+    assert not hasattr(landform, "Workspce")
+    assert Path(landform.__file__).with_name("py.typed").exists()
+
+
+def test_no_internal_type_is_in_a_signature():
+    public = [getattr(landform, name) for name in landform.__all__ if name != "UNKNOWN"]
+    parts = [getattr(each, "fget", each) for thing in public for each in (thing, *members(thing).values())]
+    text = " ".join(str(inspect.signature(part)) for part in parts if callable(part))
+    allowed = {f"{thing.__module__}.{thing.__name__}" for thing in public}
+    assert set() < set(re.findall(r"landform[.\w]+", text)) <= allowed
+
+
+def test_importing_the_package_imports_nothing_else():
+    code = "import sys; before = set(sys.modules); import landform; print(*set(sys.modules) - before)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == ["landform"]
