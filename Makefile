@@ -18,7 +18,7 @@ soak: export LANDFORM_FUZZ_EXAMPLES ?= 3000
 soak: tools
 	$(BIN)/pytest -n $(WORKERS) --dist worksteal -rP tests/lifecycle tests/syntax/test_fuzz.py tests/state/test_fuzz.py
 
-# The example landing zone, all five projects, against a fake of Google. It waits for several minutes.
+# The example landing zone, all five projects, against a fake of Google. It takes about two minutes.
 test-zone: tools
 	LANDFORM_TEST_ZONE=full $(BIN)/pytest tests/zones/test_lifecycle.py
 

@@ -4,8 +4,10 @@ from pathlib import Path
 
 from landform.blueprints.document import read_document
 from landform.blueprints.servers.compile import compile_servers
+from landform.blueprints.zones.compiler import is_zone
 from landform.config.loader import load_config
 from landform.config.model import Config
+from landform.diagnostics import error
 
 
 def is_blueprint(path: Path) -> bool:
@@ -16,7 +18,11 @@ def is_blueprint(path: Path) -> bool:
 
 def load_blueprint(path: Path) -> Config:
     """Each resource's range is the place in the blueprint that it comes from. Nothing asks AWS."""
-    rendered = compile_servers(read_document(path, path.name), path.parent)
+    document = read_document(path, path.name)
+    if is_zone(document):
+        detail = 'It is many configurations. Write them with "landform blueprint render", and name their rollout.hcl.'
+        raise error("The file is a landing zone", detail, document.range)
+    rendered = compile_servers(document, path.parent)
     config = load_config(path.parent, files=rendered.files)
     config.warnings += rendered.warnings
     module = config.root.module
