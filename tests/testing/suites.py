@@ -77,6 +77,10 @@ MODULE = {
         variable "name" { default = "helped" }
         resource "null_resource" "c" {}
         output "name" { value = var.name }
+        output "secret" {
+          value     = "handed on"
+          sensitive = true
+        }
         output "path" { value = path.module }
     """,
     "tests/watched/main.tf": """
@@ -96,6 +100,16 @@ MODULE = {
             condition     = data.terraform_remote_state.none.backend == "local"
             error_message = "Never."
           }
+        }
+    """,
+    "tests/keyed/main.tf": """
+        provider "random" {
+          alias    = "each"
+          for_each = toset(["a", "b"])
+        }
+        resource "random_pet" "e" {
+          for_each = toset(["a"])
+          provider = random.each[each.key]
         }
     """,
     "tests/terraform.tfvars": 'outside = "beside"\n',
@@ -171,9 +185,10 @@ SUITES = {
         + run("neither", extra=WATCHED),
     ),
     "helper": (
-        "pass pass",
+        "pass pass pass",
         run("setup", 'output.path == "tests/helper"', extra=HELPER)
-        + plan("main", 'output.name == "helped"', variables="name = run.setup.name"),
+        + plan("main", 'output.name == "helped"', variables="name = run.setup.name")
+        + plan("secret", 'output.name == "handed on"', variables="name = run.setup.secret"),
     ),
     "options": (
         "pass error",
@@ -192,6 +207,11 @@ SUITES = {
         MOCK % ('alias = "fake"\n' + override("resource", "module.child.random_id.b", '{ hex = "ff" }'))
         + plan("mocked", 'module.child.hex == "ff"', extra="providers = { random = random.fake }")
         + plan("real", 'module.child.hex == "ff"'),
+    ),
+    "mock_instances": (
+        "pass",
+        MOCK % ('alias = "each"\nfor_each = toset(["a"])\n' + PET % 'id = "pet"')
+        + run("keyed", 'random_pet.e["a"].id == "pet"', extra='module {\nsource = "./tests/keyed"\n}'),
     ),
     "mock_of_configured": ("error", MOCK % (PET % 'prefix = "x"') + plan("refused")),
     "mock_of_nothing": ("error", MOCK % (PET % 'nope = "x"') + plan("refused")),

@@ -12,9 +12,11 @@ from landform.diagnostics import Range, Source, did_you_mean, error
 from landform.lang.evaluate import evaluate
 from landform.lang.function import Function
 from landform.lang.functions.table import FunctionTable
+from landform.lang.references import references
 from landform.lang.scope import ConstantScope
 from landform.lang.type_constraints import ANY
-from landform.syntax.tree import Expression, Reference
+from landform.syntax.tree import Call, Expression, Reference
+from landform.values.marks import unmark_deep
 from landform.values.value import SENSITIVE, Attr, Value, mark
 from landform.workspace.options import Options
 
@@ -56,7 +58,14 @@ class Inputs:
 
     def for_module(self) -> dict[str, Value]:
         given = (name for name in self._module.variables if name in self._expressions or name in self._outside)
-        return {name: value for name in given if (value := self._given(name)) is not None}
+        return {name: self._as_input(name, value) for name in given if (value := self._given(name)) is not None}
+
+    def _as_input(self, name: str, value: Value) -> Value:
+        """As between two root modules, the receiving variable says whether a value that is handed on is a secret."""
+        expression = self._expressions.get(name)
+        if expression is None or (isinstance(expression, Call) and expression.name == "sensitive"):
+            return value
+        return unmark_deep(value)[0] if references(expression) else value
 
     def _given(self, name: str) -> Value | None:
         variable = self._module.variables.get(name)

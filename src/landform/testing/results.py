@@ -40,6 +40,7 @@ class Cleanup(Struct):
     run: str
     diagnostics: list[Diagnostic]
     left: list[str]  # the addresses of objects that still exist
+    keeps_scratch: bool = False  # their state could not be saved anywhere else
 
 
 class Listener(Protocol):

@@ -4,6 +4,7 @@ import posixpath
 import shutil
 import tempfile
 from collections.abc import Sequence
+from contextlib import AsyncExitStack
 from pathlib import Path
 
 from landform.config.loader import load_config
@@ -52,12 +53,11 @@ class Runner:
             )
             self._workspace.warn([warning("An earlier test may have left objects behind", detail)])
         self._listener.begin({file.name: [run.name for run in file.runs] for file in self._suite.files})
-        try:
+        async with AsyncExitStack() as stack:
+            for plugins in self._plugins.values():
+                await stack.enter_async_context(plugins)
             for file in self._suite.files:
                 await self._run_file(file)
-        finally:
-            for plugins in self._plugins.values():
-                await plugins.__aexit__()
 
     def _subject(self, run: RunBlock) -> tuple[Config, Plugins]:
         config = self._suite.helpers.get(run, self._config)
@@ -71,7 +71,9 @@ class Runner:
             self.files.append(await run.run())
             self._listener.file(self.files[-1])
         finally:
-            for cleanup in await run.clean_up():
-                self.cleanups.append(cleanup)
+            cleanups = await run.clean_up()
+            self.cleanups += cleanups
+            for cleanup in cleanups:
                 self._listener.cleanup(cleanup)
-            shutil.rmtree(scratch)
+            if not any(cleanup.keeps_scratch for cleanup in cleanups):
+                shutil.rmtree(scratch)

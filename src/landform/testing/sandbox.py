@@ -37,6 +37,7 @@ class Sandbox:
     def __init__(self, path: Path, setup: Setup, state: State) -> None:
         self.setup = setup
         self.state = state
+        self._path = path
         self.has_doubts = False  # whether a provider may have made an object that it never told of
         self._store = LocalBackend(path.parent, state_path=path, backup=NO_BACKUP).store(DEFAULT_WORKSPACE)
 
@@ -95,7 +96,10 @@ class Sandbox:
     def _save(self, directory: Path, result: Cleanup) -> Diagnostic:
         names = ("errored_test.tfstate" if number == 1 else f"errored_test.{number}.tfstate" for number in count(1))
         name = next(name for name in names if not (directory / name).exists())
-        write_private(directory / name, encode_state(self.state))
+        try:
+            write_private(directory / name, encode_state(self.state))
+        except OSError:
+            name, result.keeps_scratch = str(self._path), True
         detail = (
             f'After run "{result.run}" of {result.file}, these could not be destroyed: {", ".join(result.left)}. '
             f'Their state is saved in {name}. Remove the cause, then run "landform destroy -state={name}".'
