@@ -47,6 +47,7 @@ COMMANDS = {
     "state settle": ("state_edit.SETTLE", "Dismiss the warning about an interrupted operation"),
     "blueprint render": ("blueprint.RENDER", "Compile a blueprint to .tf.json"),
     "blueprint schema": ("blueprint.SCHEMA", "Print the JSON Schema of blueprints, for editors"),
+    "export cloudformation": ("export.CLOUDFORMATION", "Write a configuration or blueprint as a template"),
     "force-unlock": ("unlock.FORCE_UNLOCK", "Release a lock that its holder left behind"),
     "completion": ("completion.COMPLETION", "Print a completion script for bash, zsh or fish"),
     "version": ("version.VERSION_COMMAND", "Show the versions of landform and of the selected providers"),

@@ -1,0 +1,55 @@
+"""What a reference to a resource gives."""
+
+import json
+from collections.abc import Mapping
+from functools import cache
+from importlib.resources import files
+
+from landform.cloudformation.symbols import opaque, symbol, term_of
+from landform.cloudformation.terms import Term
+from landform.values.convert import ConversionError, convert
+from landform.values.types import BOOL, DYNAMIC, NUMBER, STRING, ListType, MapType, SetType, Type
+from landform.values.value import Null, Object, Value, unmark
+
+_KINDS: dict[str, Type] = {
+    "string": STRING,
+    "number": NUMBER,
+    "bool": BOOL,
+    "list(string)": ListType(STRING),
+    "set(string)": SetType(STRING),
+    "map(string)": MapType(STRING),
+    "other": DYNAMIC,
+}
+
+
+@cache
+def attribute_types() -> dict[str, dict[str, Type]]:
+    """Every attribute must exist, even one that a template cannot give, or `try` would quietly pass over it."""
+    table = json.loads(files(__package__).joinpath("attributes.json").read_bytes())["types"]
+    return {
+        type_: {name: _KINDS[kind] for kind, names in kinds.items() for name in names.split()}
+        for type_, kinds in table.items()
+    }
+
+
+def object_value(type_: str, provided: Mapping[str, Term | Value | None], arguments: Mapping[str, Value]) -> Value:
+    """The attributes that CloudFormation provides, then the arguments as they were set."""
+    entries: dict[str, Value] = {}
+    for name, kind in attribute_types()[type_].items():
+        value = provided.get(name)
+        if value is None:
+            value = _as_set(arguments.get(name), kind)
+        if value is None:
+            value = opaque(f'CloudFormation does not give the "{name}" of {type_}.', kind)
+        entries[name] = symbol(value, kind) if isinstance(value, Term) else value
+    return Object(entries)
+
+
+def _as_set(value: Value | None, kind: Type) -> Value | None:
+    if value is None or kind is DYNAMIC or isinstance(unmark(value)[0], Null):
+        return None
+    try:
+        converted = convert(value, kind)
+    except ConversionError:
+        return None
+    return None if term_of(value) and not term_of(converted) else converted

@@ -1,0 +1,165 @@
+"""Rewrites a configuration's expressions so that terms survive templates, `try` and indexing.
+
+The evaluator is left as it is: each of those becomes a call of a function in `functions`.
+"""
+
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from msgspec import Struct, structs
+
+from landform.config.model import Condition, Config, Module, ModuleTree
+from landform.diagnostics import Range
+from landform.syntax import tree
+from landform.syntax.tree import Attribute, Body, Call, Content, Expression, Literal
+from landform.values.value import Attr, Index
+
+PREFIX = "export::term::"
+# The fields of the model that hold expressions.
+_HOLDERS = (
+    *("expression", "arguments", "count", "for_each", "enabled"),
+    *("validations", "preconditions", "postconditions", "asserts"),
+)
+
+
+class Rewriter:
+    def __init__(self) -> None:
+        self.sites: list[Range] = []  # the calls and conditionals, for saying where a term was lost
+        self._modules: dict[int, Module] = {}
+
+    def config(self, config: Config) -> Config:
+        return structs.replace(config, root=self._tree(config.root))
+
+    def _tree(self, node: ModuleTree) -> ModuleTree:
+        if id(node.module) not in self._modules:
+            fields = ("variables", "locals", "outputs", "resources", "calls", "providers", "checks")
+            changed = {name: self._part(getattr(node.module, name)) for name in fields}
+            self._modules[id(node.module)] = structs.replace(node.module, **changed)
+        children = {name: self._tree(child) for name, child in node.children.items()}
+        return ModuleTree(node.path, self._modules[id(node.module)], self._part(node.call), children)
+
+    def _part(self, part: Any) -> Any:
+        """Any piece of the configuration's model."""
+        if isinstance(part, tree.Node):
+            return self.expression(part)  # type: ignore[arg-type]
+        if isinstance(part, dict):
+            return {key: self._part(item) for key, item in part.items()}
+        if isinstance(part, tuple):
+            return tuple(map(self._part, part))
+        if isinstance(part, Condition):
+            return structs.replace(part, condition=self.expression(part.condition))
+        if not isinstance(part, Struct):
+            return part
+        changed = {name: self._part(getattr(part, name)) for name in _HOLDERS if hasattr(part, name)}
+        if hasattr(part, "body"):
+            changed["body"] = _Rewritten(part.body, self)
+        return structs.replace(part, **changed)
+
+    def expression(self, node: Expression) -> Expression:
+        if isinstance(node, Literal):
+            return node
+        if isinstance(node, tree.Binary):
+            return self._chain(node)
+        if isinstance(node, tree.Reference):
+            return _split(node)
+        if isinstance(node, Call) and node.name.removeprefix("core::") == "convert":
+            return structs.replace(node, arguments=(*map(self.expression, node.arguments[:1]), *node.arguments[1:]))
+        return self._wrap(
+            structs.replace(node, **{name: self._inner(getattr(node, name)) for name in node.__struct_fields__})
+        )
+
+    def _inner(self, part: Any) -> Any:
+        if isinstance(part, tuple):
+            return tuple(map(self._inner, part))
+        return self.expression(part) if isinstance(part, tree.Node) else part  # type: ignore[arg-type]
+
+    def _chain(self, node: tree.Binary) -> Expression:
+        chain = [node]
+        while isinstance(first := chain[-1].left, tree.Binary):
+            chain.append(first)
+        left = self.expression(first)
+        for link in reversed(chain):
+            left = structs.replace(link, left=left, right=self.expression(link.right))
+        return left
+
+    def _wrap(self, node: Expression) -> Expression:
+        if isinstance(node, tree.Template):
+            return _call("template", node, *node.parts)
+        if isinstance(node, tree.TemplateJoin):
+            return Call(node.range, f"{PREFIX}template", (node.loop,), expand_last=True)
+        if isinstance(node, tree.Subscript):
+            return structs.replace(node, source=_call("elements", node.source, node.source))
+        if isinstance(node, tree.For):
+            return structs.replace(node, collection=_call("ordered", node.collection, node.collection))
+        if isinstance(node, tree.Splat):
+            return structs.replace(node, source=_call("ordered", node.source, node.source))
+        if isinstance(node, Call) and node.name.removeprefix("core::") in ("try", "can") and not node.expand_last:
+            sealed = structs.replace(node, arguments=tuple(_call("seal", each, each) for each in node.arguments))
+            return _call("unseal", node, sealed) if node.name.endswith("try") else sealed
+        if isinstance(node, Call | tree.Conditional):
+            self.sites.append(node.range)
+            name = node.name if isinstance(node, Call) else ""
+            return _call("site", node, node, Literal(node.range, len(self.sites) - 1), Literal(node.range, name))
+        return node
+
+
+def _call(name: str, at: Expression, *arguments: Expression) -> Call:
+    return Call(at.range, PREFIX + name, arguments)
+
+
+def _split(node: tree.Reference) -> Expression:
+    """Take off a last step that may reach into a deploy-time list, or into a nested stack's outputs."""
+    steps = node.steps
+    if len(steps) < (3 if node.root in ("module", "data") else 2):
+        return node
+    last, rest = steps[-1], structs.replace(node, steps=steps[:-1])
+    key = last.name if isinstance(last, Attr) else last.key
+    if node.root == "aws_cloudformation_stack" and steps[-2] == Attr("outputs") and len(steps) > 2:
+        return Call(node.range, "lookup", (rest, Literal(node.range, key)))
+    # An index straight after a resource's name picks an instance, which the graph must see.
+    holds_value = node.root in ("var", "local", "each") or len(steps) > (3 if node.root == "data" else 2)
+    if isinstance(last, Index) and isinstance(key, int) and holds_value:
+        return tree.Traverse(node.range, _call("elements", rest, rest), (last,))
+    return node
+
+
+class _Rewritten:
+    """A body whose expressions are rewritten as they are read."""
+
+    def __init__(self, body: Body, rewriter: Rewriter) -> None:
+        self._body = body
+        self._rewriter = rewriter
+        self._guess: Content | None = None
+        self._contents: dict[object, Content] = {}
+
+    @property
+    def range(self) -> Range:
+        return self._body.range
+
+    def partial(self, attributes: Collection[str], blocks: Mapping[str, int]) -> tuple[Content, Body]:
+        content, rest = self._body.partial(attributes, blocks)
+        return self._content(content), _Rewritten(rest, self._rewriter)
+
+    def content(self, attributes: Collection[str], blocks: Mapping[str, int]) -> Content:
+        key = tuple(attributes), tuple(blocks.items())
+        if key not in self._contents:
+            self._contents[key] = self._content(self._body.content(attributes, blocks))
+        return self._contents[key]
+
+    def just_attributes(self) -> dict[str, Attribute]:
+        return self._content(Content(self._body.just_attributes(), [])).attributes
+
+    def guess(self) -> Content:
+        if self._guess is None:
+            self._guess = self._content(self._body.guess())
+        return self._guess
+
+    def _content(self, content: Content) -> Content:
+        rewriter = self._rewriter
+        attributes = {
+            name: structs.replace(attribute, expression=rewriter.expression(attribute.expression))
+            for name, attribute in content.attributes.items()
+        }
+        return Content(
+            attributes, [structs.replace(block, body=_Rewritten(block.body, rewriter)) for block in content.blocks]
+        )

@@ -1,0 +1,191 @@
+"""Application, network and classic load balancers."""
+
+from landform.cloudformation.arguments import Arguments
+from landform.cloudformation.rules.model import Build, Properties, Rule, Shape, listed_attributes, pairs
+from landform.cloudformation.terms import Term, text
+
+_V2 = "AWS::ElasticLoadBalancingV2::"
+_ACTION = Shape(
+    "type! order target_group_arn",
+    one={
+        "redirect:RedirectConfig": Shape("status_code! host path port/string protocol query"),
+        "fixed_response:FixedResponseConfig": Shape("content_type message_body status_code/string"),
+        "forward:ForwardConfig": Shape(
+            one={"stickiness:TargetGroupStickinessConfig": Shape("enabled duration:DurationSeconds")},
+            many={"target_group:TargetGroups": Shape("arn!:TargetGroupArn weight")},
+        ),
+    },
+)
+_CONDITIONS = {
+    "host_header": "values!",
+    "path_pattern": "values!",
+    "http_request_method": "values!",
+    "source_ip": "values!",
+    "http_header": "http_header_name! values!",
+}
+
+
+def _balancer(build: Build) -> None:
+    arguments = build.arguments
+    arguments.require("subnets", "subnet_mapping")
+    build.put("Scheme", "internal" if arguments.switch("internal") else "internet-facing")
+    attributes = listed_attributes(
+        arguments,
+        "idle_timeout:idle_timeout.timeout_seconds enable_deletion_protection:deletion_protection.enabled "
+        "enable_http2:routing.http2.enabled enable_cross_zone_load_balancing:load_balancing.cross_zone.enabled "
+        "drop_invalid_header_fields:routing.http.drop_invalid_header_fields.enabled "
+        "preserve_host_header:routing.http.preserve_host_header.enabled "
+        "desync_mitigation_mode:routing.http.desync_mitigation_mode",
+    )
+    # The provider sends only those that suit the kind of balancer, and AWS refuses the others.
+    if attributes and arguments.known("load_balancer_type", "application") == "application":
+        attributes.pop("load_balancing.cross_zone.enabled", None)
+    else:
+        attributes = {key: value for key, value in attributes.items() if not key.startswith(("routing.", "idle_"))}
+    if logs := arguments.block("access_logs"):
+        attributes |= listed_attributes(logs, "bucket:access_logs.s3.bucket prefix:access_logs.s3.prefix")
+        attributes["access_logs.s3.enabled"] = logs.get("enabled", False)
+    build.put("LoadBalancerAttributes", pairs(attributes))
+
+
+def _target_group(build: Build) -> None:
+    attributes = listed_attributes(
+        build.arguments,
+        "deregistration_delay:deregistration_delay.timeout_seconds slow_start:slow_start.duration_seconds "
+        "load_balancing_algorithm_type:load_balancing.algorithm.type preserve_client_ip:preserve_client_ip.enabled",
+    )
+    if sticky := build.arguments.block("stickiness"):
+        kind = sticky.known("type", "", str)
+        attributes |= {"stickiness.enabled": sticky.get("enabled", True), "stickiness.type": kind}
+        attributes |= (
+            listed_attributes(
+                sticky,
+                f"cookie_duration:stickiness.{kind}.duration_seconds cookie_name:stickiness.app_cookie.cookie_name",
+            )
+            if kind.isidentifier()
+            else {}
+        )
+    build.put("TargetGroupAttributes", pairs(attributes))
+
+
+def _target(build: Build) -> None:
+    build.put("Targets", [Shape("target_id!:Id port availability_zone").read(build.arguments)])
+
+
+def _listener(build: Build) -> None:
+    build.arguments.require("default_action")
+    if certificate := build.arguments.get("certificate_arn"):
+        build.put("Certificates", [{"CertificateArn": certificate}])
+    if "Protocol" not in build.properties:
+        if _is_not_application(build):
+            build.arguments.require("protocol")
+        build.put("Protocol", "HTTPS" if certificate else "HTTP")
+
+
+def _is_not_application(build: Build) -> bool:
+    balancer = build.draft.entries.get(getattr(build.properties.get("LoadBalancerArn"), "target", ""))
+    return balancer is None or balancer.properties.get("Type", "application") != "application"
+
+
+def _conditions(block: Arguments) -> list[Properties]:
+    return [
+        {"Field": name.replace("_", "-"), f"{name.title().replace('_', '')}Config": Shape(fields).read(inner)}
+        for name, fields in _CONDITIONS.items()
+        if (inner := block.block(name))
+    ]
+
+
+def _listener_rule(build: Build) -> None:
+    build.put("Conditions", [each for block in build.arguments.blocks("condition") for each in _conditions(block)])
+
+
+def _classic(build: Build) -> None:
+    arguments = build.arguments
+    arguments.require("listener")
+    build.put("Scheme", "internal" if arguments.switch("internal") else None)
+    for listener in build.properties.get("Listeners", ()):
+        for name in ("Protocol", "InstanceProtocol"):
+            if isinstance(listener.get(name), Term):
+                arguments.fail("listener", "A listener's protocols must be known now.")
+            elif name in listener:
+                listener[name] = str(text(listener[name])).upper()
+    timeout = arguments.get("connection_draining_timeout", 300)
+    if arguments.switch("connection_draining"):
+        build.put("ConnectionDrainingPolicy", {"Enabled": True, "Timeout": timeout})
+
+
+RULES = {
+    "aws_lb": Rule(
+        f"{_V2}LoadBalancer",
+        Shape(
+            "name load_balancer_type:Type subnets security_groups ip_address_type",
+            many={
+                "subnet_mapping:SubnetMappings": Shape(
+                    "subnet_id! allocation_id private_ipv4_address:PrivateIPv4Address"
+                )
+            },
+        ),
+        "id arn dns_name:DNSName zone_id:CanonicalHostedZoneID arn_suffix:LoadBalancerFullName name:LoadBalancerName",
+        adjust=_balancer,
+        skips="name_prefix",
+    ),
+    "aws_lb_target_group": Rule(
+        f"{_V2}TargetGroup",
+        Shape(
+            "name port protocol protocol_version vpc_id target_type ip_address_type",
+            one={
+                "health_check:.": Shape(
+                    "enabled:HealthCheckEnabled path:HealthCheckPath port:HealthCheckPort/string "
+                    "protocol:HealthCheckProtocol=HTTP interval:HealthCheckIntervalSeconds "
+                    "timeout:HealthCheckTimeoutSeconds healthy_threshold:HealthyThresholdCount=3 "
+                    "unhealthy_threshold:UnhealthyThresholdCount=3 matcher:Matcher.HttpCode/string"
+                )
+            },
+        ),
+        "id arn arn_suffix:TargetGroupFullName name:TargetGroupName",
+        adjust=_target_group,
+        skips="name_prefix",
+    ),
+    "aws_lb_target_group_attachment": Rule(
+        f"{_V2}TargetGroup", gives="", adjust=_target, tags="", host="target_group_arn"
+    ),
+    "aws_lb_listener": Rule(
+        f"{_V2}Listener",
+        Shape("load_balancer_arn! port protocol ssl_policy", many={"default_action:DefaultActions": _ACTION}),
+        "id arn",
+        adjust=_listener,
+        tags="",
+    ),
+    "aws_lb_listener_rule": Rule(
+        f"{_V2}ListenerRule",
+        Shape("listener_arn! priority!", many={"action:Actions": _ACTION}),
+        "id arn",
+        adjust=_listener_rule,
+        tags="",
+    ),
+    "aws_elb": Rule(
+        "AWS::ElasticLoadBalancing::LoadBalancer",
+        Shape(
+            "name:LoadBalancerName subnets availability_zones security_groups instances "
+            "cross_zone_load_balancing:CrossZone=true idle_timeout:ConnectionSettings.IdleTimeout",
+            one={
+                "health_check": Shape(
+                    "target! interval!/string timeout!/string healthy_threshold!/string unhealthy_threshold!/string"
+                ),
+                "access_logs:AccessLoggingPolicy": Shape(
+                    "bucket!:S3BucketName bucket_prefix:S3BucketPrefix interval:EmitInterval enabled=true"
+                ),
+            },
+            many={
+                "listener:Listeners": Shape(
+                    "lb_port!:LoadBalancerPort/string lb_protocol!:Protocol instance_port!/string instance_protocol! "
+                    "ssl_certificate_id:SSLCertificateId"
+                )
+            },
+        ),
+        "id name dns_name:DNSName zone_id:CanonicalHostedZoneNameID",
+        adjust=_classic,
+        skips="name_prefix",
+    ),
+}
+RULES |= {name.replace("_lb", "_alb"): rule for name, rule in RULES.items() if name.startswith("aws_lb")}

@@ -1,0 +1,100 @@
+"""S3. The provider has a resource for each setting of a bucket, and CloudFormation a property."""
+
+from collections.abc import Callable
+
+from landform.cloudformation.arguments import Arguments
+from landform.cloudformation.rules.model import Build, Properties, Rule, Shape, pairs, put
+
+_BUCKET = "AWS::S3::Bucket"
+_LIFECYCLE = Shape(
+    "id status! prefix",
+    one={
+        "expiration:.": Shape("days:ExpirationInDays/positive date:ExpirationDate expired_object_delete_marker"),
+        "noncurrent_version_expiration": Shape("noncurrent_days! newer_noncurrent_versions"),
+        "abort_incomplete_multipart_upload": Shape("days_after_initiation!"),
+    },
+    many={
+        "transition:Transitions": Shape("days:TransitionInDays date:TransitionDate storage_class!"),
+        "noncurrent_version_transition:NoncurrentVersionTransitions": Shape(
+            "noncurrent_days!:TransitionInDays storage_class! newer_noncurrent_versions"
+        ),
+    },
+)
+_FILTER = Shape("prefix object_size_greater_than/string object_size_less_than/string")
+_ENCRYPTION = Shape(
+    "bucket_key_enabled",
+    one={
+        "apply_server_side_encryption_by_default:ServerSideEncryptionByDefault": Shape(
+            "sse_algorithm!:SSEAlgorithm kms_master_key_id:KMSMasterKeyID"
+        )
+    },
+)
+_CORS = Shape(
+    "id allowed_methods! allowed_origins! allowed_headers expose_headers:ExposedHeaders max_age_seconds:MaxAge"
+)
+
+
+def _versioning(build: Build) -> None:
+    build.arguments.require("versioning_configuration")
+    if block := build.arguments.block("versioning_configuration"):
+        block.allow("mfa_delete", "Disabled")
+        if (status := block.known("status", None, str)) != "Disabled":
+            build.put("VersioningConfiguration.Status", status)
+
+
+def _lifecycle_rule(rule: Arguments) -> Properties:
+    properties = _LIFECYCLE.read(rule)
+    if chosen := rule.block("filter"):
+        several = chosen.block("and")
+        properties |= _FILTER.read(several or chosen)
+        tags = [Shape("key! value!").read(tag) for tag in chosen.blocks("tag")]
+        put(properties, "TagFilters", pairs(several.entries("tags")) if several else tags)
+    return properties
+
+
+def _lifecycle(build: Build) -> None:
+    build.put("LifecycleConfiguration.Rules", [_lifecycle_rule(rule) for rule in build.arguments.blocks("rule")])
+
+
+def _setting(shape: Shape, adjust: Callable[[Build], None] | None = None) -> Rule:
+    return Rule(_BUCKET, shape, "id/bucket", adjust=adjust, tags="", host="bucket")
+
+
+RULES = {
+    "aws_s3_bucket": Rule(
+        _BUCKET,
+        Shape("bucket:BucketName object_lock_enabled", idle="acl=private"),
+        "id bucket arn:Arn bucket_domain_name:DomainName bucket_regional_domain_name:RegionalDomainName",
+        skips="bucket_prefix force_destroy",
+    ),
+    "aws_s3_bucket_policy": Rule(
+        "AWS::S3::BucketPolicy", Shape("bucket! policy!:PolicyDocument/policy"), "id/bucket", tags=""
+    ),
+    "aws_s3_bucket_versioning": _setting(Shape(), _versioning),
+    "aws_s3_bucket_lifecycle_configuration": _setting(Shape(), _lifecycle),
+    "aws_s3_bucket_server_side_encryption_configuration": _setting(
+        Shape(many={"rule:BucketEncryption.ServerSideEncryptionConfiguration": _ENCRYPTION})
+    ),
+    "aws_s3_bucket_public_access_block": _setting(
+        Shape(
+            " ".join(
+                f"{name}:PublicAccessBlockConfiguration.{name.title().replace('_', '')}=false"
+                for name in (
+                    "block_public_acls",
+                    "block_public_policy",
+                    "ignore_public_acls",
+                    "restrict_public_buckets",
+                )
+            )
+        )
+    ),
+    "aws_s3_bucket_ownership_controls": _setting(
+        Shape(many={"rule:OwnershipControls.Rules": Shape("object_ownership!")})
+    ),
+    "aws_s3_bucket_cors_configuration": _setting(Shape(many={"cors_rule:CorsConfiguration.CorsRules": _CORS})),
+    "aws_s3_bucket_logging": _setting(
+        Shape(
+            "target_bucket!:LoggingConfiguration.DestinationBucketName target_prefix:LoggingConfiguration.LogFilePrefix"
+        )
+    ),
+}

@@ -1,0 +1,159 @@
+"""What a rule is made of."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+from msgspec import Struct, field
+
+from landform.cloudformation.arguments import Arguments
+from landform.cloudformation.names import camel
+from landform.cloudformation.policies import document
+from landform.cloudformation.template import Draft, Entry
+from landform.cloudformation.terms import GetAtt, Intrinsic, Ref, Term, text
+
+Properties = dict[str, Any]
+
+
+class Field(Struct, frozen=True):
+    argument: str
+    property: str  # a path, with dots
+    kind: str  # a key of `_READERS`
+    is_required: bool
+    default: Any
+
+
+def _string(arguments: Arguments, name: str) -> Any:
+    value = arguments.get(name)
+    return text(value) if isinstance(value, bool | int | float) else value
+
+
+def _base64(arguments: Arguments, name: str) -> Any:
+    value = arguments.get(name)
+    return value and Intrinsic("Fn::Base64", value)
+
+
+_READERS: dict[str, Callable[[Arguments, str], Any]] = {
+    "": Arguments.get,
+    "string": _string,
+    "base64": _base64,
+    "policy": document,
+    "secret": Arguments.secret,
+    "positive": lambda arguments, name: arguments.get(name) or None,  # the provider reads 0 as not set
+}
+
+
+def parse_fields(spec: str) -> Iterator[Field]:
+    """Each word is `argument[!][:Property.Path][/kind][=default]`.
+
+    `!` means required. The property is the argument in CamelCase unless it is given. The default is the
+    provider's, written where CloudFormation's differs.
+    """
+    for word in spec.split():
+        word, _, default = word.partition("=")
+        word, _, kind = word.partition("/")
+        name, _, target = word.partition(":")
+        value = int(default) if default.isdigit() else {"true": True, "false": False}.get(default, default or None)
+        yield Field(name.rstrip("!"), target or camel(name), kind, name.endswith("!"), value)
+
+
+def put(properties: Properties, path: str, value: Any) -> None:
+    if value not in (None, [], {}):
+        *parents, last = path.split(".")
+        for parent in parents:
+            properties = properties.setdefault(parent, {})
+        properties[last] = value
+
+
+class Shape(Struct, frozen=True):
+    """How a block's arguments become properties."""
+
+    fields: str = ""
+    one: Mapping[str, "Shape"] = {}  # nested blocks, by `block[:Property]`; the property "." is the parent itself
+    many: Mapping[str, "Shape"] = {}  # the same, for those that become lists
+    idle: str = ""  # arguments that have no counterpart, as `argument=value` with the one value that needs none
+
+    def read(self, arguments: Arguments) -> Properties:
+        properties: Properties = {}
+        for each in parse_fields(self.fields):
+            if each.is_required:
+                arguments.require(each.argument)
+            value = _READERS[each.kind](arguments, each.argument)
+            put(properties, each.property, each.default if value is None else value)
+        for spec, shape in self.one.items():
+            (each,) = parse_fields(spec)
+            inner = shape.read(block) if (block := arguments.block(each.argument)) else {}
+            for path, value in inner.items() if each.property == "." else [(each.property, inner)]:
+                put(properties, path, value)
+        for spec, shape in self.many.items():
+            (each,) = parse_fields(spec)
+            put(properties, each.property, [shape.read(block) for block in arguments.blocks(each.argument)])
+        for each in parse_fields(self.idle):
+            arguments.allow(each.argument, each.default)
+        return properties
+
+
+class Build(Struct):
+    """One resource instance on its way into the template."""
+
+    id: str
+    arguments: Arguments
+    draft: Draft
+    properties: Properties
+    parts: list[str] = field(default_factory=list)  # the entries that must exist for this resource to
+    deletion_policy: str = ""
+
+    def put(self, path: str, value: Any) -> None:
+        put(self.properties, path, value)
+
+    def add(self, suffix: str, type_: str, properties: Properties) -> None:
+        """Add an entry. Most rules have just the one without a suffix."""
+        id, arguments = self.id + suffix, self.arguments
+        if id in self.draft.entries:
+            arguments.fail("", f"{self.draft.entries[id].address} has the logical id {id} too. Rename one of them.")
+        self.draft.entries[id] = Entry(type_, properties, arguments.address, arguments.range())
+        self.parts.append(id)
+
+    def host(self, argument: str, type_: str) -> Properties:
+        """The properties of the entry that an argument names, for what CloudFormation sets only there."""
+        value = self.arguments.get(argument)
+        entry = self.draft.entries.get(value.target) if isinstance(value, Ref | GetAtt) else None
+        if entry is None or entry.type != type_:
+            detail = f'In CloudFormation this is part of the {type_}, so "{argument}" must refer to one in this stack.'
+            self.arguments.fail(argument, detail)
+            return {}
+        self.parts.append(value.target)
+        return entry.properties
+
+    def fold(self, argument: str, type_: str, properties: Properties) -> None:
+        """Set properties on the host. Lists grow; anything else can be set only once."""
+        host = self.host(argument, type_)
+        for name, value in properties.items():
+            if isinstance(host.get(name), list) and isinstance(value, list):
+                host[name] = [*host[name], *[item for item in value if item not in host[name]]]
+            elif name in host:
+                self.arguments.fail(argument, f"The {name} of this {type_} is already set elsewhere.")
+            else:
+                host[name] = value
+
+
+class Rule(Struct, frozen=True):
+    type: str  # of the entry; for a rule with a `host`, of the host
+    shape: Shape = Shape()
+    # `attribute` is the Ref, `attribute:Name` a Fn::GetAtt, and `attribute/argument` the value of an argument.
+    gives: str = "id"
+    derived: Callable[[str, Mapping[str, Any]], Mapping[str, Term]] | None = None  # given the id and the arguments
+    adjust: Callable[[Build], None] | None = None
+    tags: str = "Tags"  # the property, or nothing if the type has none
+    host: str = ""  # the argument that names the entry that this resource is folded into
+    skips: str = ""  # arguments that only steer the provider
+    is_plain: bool = True  # false if `adjust` adds the entries itself
+
+
+def pairs(mapping: Mapping[str, Any], key: str = "Key", value: str = "Value") -> list[Properties]:
+    return [{key: name, value: text(item)} for name, item in sorted(mapping.items())]
+
+
+def listed_attributes(arguments: Arguments, spec: str) -> Properties:
+    """Arguments that CloudFormation takes as keys and values, whose keys hold dots."""
+    found = {each.property: arguments.get(each.argument) for each in parse_fields(spec)}
+    return {key: value for key, value in found.items() if value is not None}

@@ -1,0 +1,47 @@
+"""Carries terms through the evaluator as unknown values.
+
+The evaluator never computes on an unknown: any operation on one gives a new unknown, which has no term and
+so cannot be exported. Only the operations in `functions` know how to make a new term.
+"""
+
+from typing import Any
+
+from landform.cloudformation.terms import Given, Hidden, Opaque, Secret, Term
+from landform.values.native import from_python, to_python
+from landform.values.types import DYNAMIC, STRING, Type
+from landform.values.value import List, Map, Marked, Object, Refinement, Set, Tuple, Unknown, Value
+
+
+class _Symbol(Refinement, frozen=True):
+    term: Term = Opaque()
+
+
+def symbol(data: Any, type_: Type = STRING) -> Value:
+    """A value for data that is plain, or is one term."""
+    if not isinstance(data, Term):
+        return from_python(data)
+    return Unknown(type_, _Symbol(not_null=not isinstance(data, Opaque), term=data))
+
+
+def opaque(reason: str, type_: Type = DYNAMIC) -> Value:
+    return symbol(Opaque(reason), type_)
+
+
+def term_of(value: Value) -> Term | None:
+    value = value.value if isinstance(value, Marked) else value
+    return value.refinement.term if isinstance(value, Unknown) and isinstance(value.refinement, _Symbol) else None
+
+
+def to_data(value: Value, is_secret: bool = False) -> Any:
+    """Plain data with terms. No text or number that is marked as a secret comes out."""
+    if isinstance(value, Marked):
+        return to_data(value.value, True)
+    if isinstance(value, Unknown):
+        term = term_of(value) or Opaque()
+        return Hidden(term) if is_secret and isinstance(term, Given) else term
+    if isinstance(value, Object | Map):
+        return {name: to_data(value.entries[name], is_secret) for name in sorted(value.entries)}
+    if isinstance(value, List | Set | Tuple):
+        return [to_data(item, is_secret) for item in value.items]
+    data = to_python(value)
+    return Secret() if is_secret and data not in (None, "") and not isinstance(data, bool) else data
