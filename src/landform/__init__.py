@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from landform.api.maps import draw_map
     from landform.api.plans import Change, Plan
     from landform.api.rollouts import Stack, run_rollout
+    from landform.api.templates import Template, export_cloudformation
     from landform.api.values import UNKNOWN, Sensitive, Unknown
     from landform.api.workspace import Workspace
 
@@ -26,10 +27,12 @@ __all__ = [
     "Sensitive",
     "SourceRange",
     "Stack",
+    "Template",
     "Unknown",
     "Workspace",
     "draw_map",
     "evaluate",
+    "export_cloudformation",
     "load",
     "run_rollout",
 ]
@@ -43,6 +46,7 @@ _MODULES = {
     "maps": ("draw_map",),
     "plans": ("Change", "Plan"),
     "rollouts": ("Stack", "run_rollout"),
+    "templates": ("Template", "export_cloudformation"),
     "values": ("UNKNOWN", "Sensitive", "Unknown"),
     "workspace": ("Workspace",),
 }

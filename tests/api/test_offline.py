@@ -110,3 +110,19 @@ def test_load_raises_for_what_it_cannot_read(project):
     project.write("main.tf", 'resource "a_b" "c" {\n  x = 1 + "one"\n}\n')
     with pytest.raises(landform.Error, match=r"main\.tf:2"):
         landform.load(project.path)
+
+
+def test_a_sensitive_variable_reaches_no_map_or_template(project):
+    project.write("main.tf", 'variable "name" {}\nresource "aws_vpc" "v" { cidr_block = var.name }\n')
+    assert b"10.7.0.0" in landform.draw_map(project.path, {"name": "10.7.0.0/16"}, format="json")
+    assert b"10.7.0.0" not in landform.draw_map(project.path, {"name": Sensitive("10.7.0.0/16")}, format="json")
+    with pytest.raises(landform.Error, match="cannot be exported"):
+        landform.export_cloudformation(project.path, {"name": Sensitive("10.7.0.0/16")})
+
+
+def test_a_failed_stack_is_raised(project):
+    project.write_files(
+        {"rollout.hcl": 'stack "a" { source = "./a" }', "a/main.tf": 'output "x" { value = 1 + "one" }'}
+    )
+    with pytest.raises(landform.Error, match=r"(?s)Stack a failed.*main\.tf:1"):
+        landform.run_rollout(project.path, "plan")

@@ -31,10 +31,12 @@ SURFACE = {
     "Sensitive": "(value, /)\nreveal(self)",
     "SourceRange": "filename line column end_line end_column",
     "Stack": "address status changes outputs warnings",
+    "Template": "text notes",
     "Unknown": "()",
     "Workspace": WORKSPACE,
     "draw_map": "(path='.', variables=None, *, var_files=(), format='svg')",
     "evaluate": "(expression, variables=None, *, directory='.')",
+    "export_cloudformation": "(path='.', variables=None, *, var_files=(), format='json')",
     "load": "(path='.', variables=None, *, var_files=())",
     "run_rollout": "(path, operation, variables=None, *, var_files=(), only=(), jobs=4, env=None, on_event=None)",
 }

@@ -1,0 +1,53 @@
+"""The library's way to a CloudFormation template."""
+
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct
+
+from landform.api.boundary import boundary
+from landform.api.errors import Diagnostic, public_diagnostic
+from landform.api.settings import options_for, require_known
+from landform.cloudformation import export
+from landform.diagnostics import error
+from landform.values.marks import has_mark_deep
+from landform.values.value import SENSITIVE
+from landform.workspace.directory import WorkingDirectory
+
+
+class Template(Struct, frozen=True, kw_only=True):
+    """`notes` tells of each thing that was fixed, added or left out."""
+
+    text: str
+    notes: list[Diagnostic]
+
+
+def export_cloudformation(
+    path: str | os.PathLike[str] = ".",
+    variables: Mapping[str, object] | None = None,
+    *,
+    var_files: Iterable[str | os.PathLike[str]] = (),
+    format: Literal["json", "yaml"] = "json",
+) -> Template:
+    """Export a directory, a configuration file or a blueprint. Raises with all that a template cannot express."""
+    with boundary():
+        if format not in ("json", "yaml"):
+            raise error("Invalid option value", f'format takes json or yaml, not "{format}".')
+        source = Path(path).resolve()
+        options = options_for(source if source.is_dir() else source.parent, variables, var_files)
+        require_known(options)
+        for name, value in options.variables.items():
+            if has_mark_deep(value, SENSITIVE):
+                detail = f'"{name}" would be written into the template. Declare it sensitive, and give it no value.'
+                raise error("Sensitive value cannot be exported", detail)
+        exported = export.export_cloudformation(
+            source,
+            format=format,
+            variables=options.variables,
+            variable_sources=options.variable_sources,
+            environ=options.environ,
+            workspace=WorkingDirectory(options).name,
+        )
+        return Template(text=exported.text, notes=[public_diagnostic(note) for note in exported.notes])
