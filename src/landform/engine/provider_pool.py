@@ -18,7 +18,7 @@ from landform.schema.model import FunctionSignature, Parameter, ProviderSchema, 
 from landform.schema.normalize import empty_value
 from landform.syntax.tree import Body
 from landform.values.marks import unmark_deep
-from landform.values.value import NULL, Null, Object, Value, is_wholly_known, unmark
+from landform.values.value import Null, Object, Value, is_wholly_known, unmark
 
 UNKNOWN_PROVIDER_CONFIG = "unknown-provider-config"  # a diagnostic code: it may succeed once more is applied
 
@@ -93,18 +93,6 @@ class ProviderPool:
             detail = "The key must be a string that is known while planning, and not a secret."
             raise error("Invalid provider instance key", detail, link.key.range)
         return link.node.address._replace(key=str(key).lower() if isinstance(key, bool) else str(key))
-
-    def meta(self, instance: Instance) -> Value:
-        """The `provider_meta` of the instance's module."""
-        node = instance.node
-        body = node.tree.module.provider_meta.get(node.block.provider.local.name)
-        if body is None:
-            return NULL
-        provider = node.provider.node.address.provider
-        block = self.schema(provider).provider_meta
-        if block is None:
-            raise error("Unsupported provider_meta", f"{provider} takes no provider_meta block.", body.range)
-        return unmark_deep(decode_body(body, block, instance.scope))[0]
 
     async def client(self, address: ProviderAddress, user: InstanceAddress) -> ProviderClient:
         harness, provider = self._context.harness, address.provider
