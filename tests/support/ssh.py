@@ -1,6 +1,6 @@
 """Real OpenSSH servers, agents and keys on loopback.
 
-sshd never runs as root. A small preloaded library shows it accounts that all map to the user it does run as,
+sshd never runs as root. nss_wrapper shows it accounts that all map to the user it does run as,
 so tests see the same users, shell and home on every machine, and the machine's accounts stay as they are.
 """
 
@@ -14,36 +14,10 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from tests.support.tools import ensure
+
 _NOBODY = 65534
-_ACCOUNTS = r"""
-#include <grp.h>
-#include <pwd.h>
-#include <shadow.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
-
-struct passwd *getpwnam(const char *name) {
-    static const char *users[] = {"root", "deploy", "jump", NULL};
-    static struct passwd account;
-    for (const char **user = users; *user; user++) {
-        if (strcmp(name, *user) == 0) {
-            account = (struct passwd){
-                .pw_name = (char *)*user, .pw_passwd = "*", .pw_uid = getuid(), .pw_gid = getgid(),
-                .pw_gecos = "", .pw_dir = getenv("HOME"), .pw_shell = "/bin/sh",
-            };
-            return &account;
-        }
-    }
-    return NULL;
-}
-
-/* sshd hands each terminal to the group "tty" if there is one, which only root may do. */
-struct group *getgrnam(const char *name) { return NULL; }
-
-/* The machine may say that its own root account is locked. */
-struct spwd *getspnam(const char *name) { return NULL; }
-"""
+_USERS = ("root", "deploy", "jump")
 
 
 class Key(NamedTuple):
@@ -123,13 +97,22 @@ class Server:
         lines += [f"HostKey {shutil.copy(key.path, self.directory)}" for key in self.host_keys]
         return "\n".join([*lines, ""])
 
+    def _accounts(self):
+        """There is no group "tty", since sshd would hand each terminal to it, which only root may do."""
+        user, group = (os.geteuid(), os.getegid()) if os.geteuid() else (_NOBODY, _NOBODY)
+        passwd, groups = self.directory / "passwd", self.directory / "group"
+        passwd.write_text("".join(f"{name}:*:{user}:{group}::{self.home}:/bin/sh\n" for name in _USERS))
+        groups.write_text(f"users:*:{group}:\n")
+        return {"LD_PRELOAD": self._lab.nss_wrapper, "NSS_WRAPPER_PASSWD": passwd, "NSS_WRAPPER_GROUP": groups}
+
     def start(self):
         (self.directory / "config").write_text(self._config())
+        accounts = self._accounts()
         self._lab.hand_over(self.directory)
         started = self.log.count("Server listening")
         self._process = subprocess.Popen(
             [self._lab.tools.bin / "sshd", "-D", "-f", self.directory / "config", "-E", self.directory / "log"],
-            env={"HOME": str(self.home), "LD_PRELOAD": str(self._lab.accounts)},
+            env=accounts,
             cwd="/",
             **({"user": _NOBODY, "group": _NOBODY, "extra_groups": []} if os.geteuid() == 0 else {}),
         )
@@ -152,11 +135,7 @@ class Lab:
         self.directory = Path(tempfile.mkdtemp(prefix="ssh-", dir="/tmp"))
         self.cleanup.callback(shutil.rmtree, self.directory, ignore_errors=True)
         self.directory.chmod(0o755)
-        self.accounts = self.directory / "accounts.so"
-        subprocess.run(
-            ["cc", "-shared", "-fPIC", "-xc", "-o", self.accounts, "-"], input=_ACCOUNTS.encode(), check=True
-        )
-        self.accounts.chmod(0o755)
+        self.nss_wrapper = ensure(nss_wrapper=True).nss_wrapper
 
     def __enter__(self):
         return self

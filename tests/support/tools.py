@@ -29,6 +29,7 @@ CONDA_PACKAGES = [
     "postgresql==18.6",
     *(f"terraform-provider-{name}=={version}" for name, version in PROVIDERS.items()),
 ]
+NSS_WRAPPER = "nss_wrapper==1.1.16"  # in a prefix of its own, so that its pin does not move the others
 MOTO = "moto[server]==5.2.7"
 REGISTRIES = ("registry.terraform.io", "registry.opentofu.org")
 
@@ -67,6 +68,11 @@ class Tools(NamedTuple):
         return self.root / "mirror.tfrc"
 
     @property
+    def nss_wrapper(self):
+        """A library to preload, which shows a program made-up accounts."""
+        return self.root.parent / NSS_WRAPPER.replace("==", "-") / "lib" / "libnss_wrapper.so"
+
+    @property
     def marker(self):
         return self.root / "complete"
 
@@ -91,10 +97,10 @@ def _parent_directory():
     return Path(_OUTSIDE_ENVIRONMENT.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "landform-test-tools"
 
 
-def ensure():
+def ensure(*, nss_wrapper=False):
     """The tools, installed first if they are missing."""
     tools = locate()
-    if not tools.marker.exists():
+    if not tools.marker.exists() or (nss_wrapper and not tools.nss_wrapper.exists()):
         subprocess.run([sys.executable, "-P", __file__], env=_OUTSIDE_ENVIRONMENT, check=True, stdout=sys.__stderr__)
     return tools
 
@@ -104,25 +110,27 @@ def _install(tools):
     tools.root.parent.mkdir(parents=True, exist_ok=True)
     with open(f"{tools.root}.lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
+        if not tools.nss_wrapper.exists():
+            _install_conda_packages(tools.nss_wrapper.parents[1], [NSS_WRAPPER])
         if tools.marker.exists():
             return
         print("Installing the test tools. This happens once and takes about 3 GB.", file=sys.stderr)
         # Both installers write their prefix into files, so they cannot build elsewhere and rename.
         if tools.root.exists():
             shutil.rmtree(tools.root)
-        _install_conda_packages(tools.bin.parent)
+        _install_conda_packages(tools.bin.parent, CONDA_PACKAGES)
         _install_moto(tools.moto_server.parents[1])
         _build_mirror(tools)
         tools.marker.touch()
 
 
-def _install_conda_packages(prefix):
+def _install_conda_packages(prefix, packages):
     import asyncio
 
     import rattler
 
     async def install():
-        records = await rattler.solve(["conda-forge"], CONDA_PACKAGES, virtual_packages=rattler.VirtualPackage.detect())
+        records = await rattler.solve(["conda-forge"], packages, virtual_packages=rattler.VirtualPackage.detect())
         await rattler.install(records, prefix, show_progress=False)
 
     asyncio.run(install())
