@@ -57,7 +57,7 @@ servers:
     storage:
       - {device: /dev/xvda, size: 30}
       - {size: 100, delete_on_termination: false}
-      - {size: 50, volume_type: io1, iops: 1000}
+      - {size: 50, volume_type: gp3, iops: 3000}
     iam_policies:
       - uploads:
           Version: 2012-10-17
@@ -85,7 +85,7 @@ servers:
     canned_iam_policies: [AmazonSSMManagedInstanceCore]
     storage:
       - {snapshot_id: "${param.archive_snapshot}", size: 40, encrypted: false}
-      - {virtual_name: ephemeral0, device: /dev/sdr}
+      # Instance storage, which moto refuses: - {virtual_name: ephemeral0, device: /dev/sdr}
       - {no_device: true, device: /dev/sdb}
 
   - name: reports

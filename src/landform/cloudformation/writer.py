@@ -55,7 +55,7 @@ class Writer:
 
     def _text(self, parts: tuple[Any, ...], label: str) -> Any:
         """Fn::Join, unlike Fn::Sub, gives no meaning to anything in the text."""
-        written = []
+        written: list[Any] = []
         for part in parts:
             if isinstance(part, str) and "{{resolve:" in part:
                 self._refuse('CloudFormation would replace "{{resolve:...}}" in this text, and it cannot be escaped.')

@@ -60,7 +60,7 @@ class Parameters:
 
     def _variable_of(self, text: object) -> Raw | None:
         parameter = self.named_by(text)
-        return parameter and expression(f"var.{parameter.name}")
+        return expression(f"var.{parameter.name}") if parameter else None
 
     def _use(self, use: str, place: Place) -> Raw:
         name, parameter = use[8:].removesuffix("}"), self.named_by(use)

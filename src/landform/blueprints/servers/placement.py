@@ -26,7 +26,7 @@ class Site(Struct):
 
 
 def find_vpc(stack: Stack, networks: dict[str, Network], choice: VpcChoice | None, place: Place) -> Site:
-    given = choice and stack.either(choice, "name", "vpc_name", "id", "vpc_id")
+    given = stack.either(choice, "name", "vpc_name", "id", "vpc_id") if choice else None
     if choice is None or given is None:
         if len(networks) > 1:
             stack.problems.error(place, "Missing VPC", f"Say which VPC this is in: {', '.join(networks)}.")
@@ -46,13 +46,13 @@ def find_vpc(stack: Stack, networks: dict[str, Network], choice: VpcChoice | Non
 
 def place_server(stack: Stack, networks: dict[str, Network], server: Server) -> Site:
     choice, address = server.vpc, _private_address(stack, server)
-    given = choice and stack.either(choice, "subnet_name", "subnet_id", "subnet_pref")
+    given = stack.either(choice, "subnet_name", "subnet_id", "subnet_pref") if choice else None
     if choice and choice.subnet_id:
         return _existing_subnet(stack, server, choice)
     site = find_vpc(stack, networks, choice, server.at("vpc"))
     if site.network is not None:
         site.slot = _own_subnet(stack, server, site.network, address)
-        site.subnet_id = site.slot and id_of(site.network.subnets[site.slot])
+        site.subnet_id = id_of(site.network.subnets[site.slot]) if site.slot else None
     elif choice is not None and (given or site.vpc_id):
         site.subnet_id = _looked_up_subnet(stack, server, choice, site)
     return site

@@ -24,6 +24,9 @@ def devices(stack: Stack, server: Server) -> dict[str, Any]:
             root = _ebs(stack, volume, is_root=True)
         else:
             volumes.append({"device_name": device, **_ebs(stack, volume, is_root=False)})
+    # Stock Linux images have 8 GiB and Windows ones 30. An image that needs more is refused by EC2, with its size.
+    is_small = not (server.is_windows or server.ami_id or server.image_id)
+    root.setdefault("volume_size", 8 if is_small else 30)
     return {"root_block_device": root, "ebs_block_device": volumes, "ephemeral_block_device": others}
 
 

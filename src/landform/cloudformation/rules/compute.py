@@ -116,9 +116,7 @@ RULES = {
     ),
     "aws_ebs_volume": Rule(
         "AWS::EC2::Volume",
-        Shape(
-            "availability_zone! size type:VolumeType iops throughput encrypted kms_key_id snapshot_id"
-        ),
+        Shape("availability_zone! size type:VolumeType iops throughput encrypted kms_key_id snapshot_id"),
         adjust=_volume,
     ),
     "aws_volume_attachment": Rule(

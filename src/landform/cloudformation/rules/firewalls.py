@@ -41,7 +41,7 @@ def _group(build: Build) -> None:
     own = GetAtt(build.id, "GroupId")
     build.properties.setdefault("GroupDescription", "Managed by Terraform")
     for direction, side in _SIDES.items():
-        inline = []
+        inline: list[Properties] = []
         for rule in build.arguments.blocks(direction):
             inline += _peers(rule, direction, rule.items("security_groups"))
             if rule.switch("self"):
