@@ -270,3 +270,24 @@ def test_a_proxy_and_a_token_from_the_environment(folder, registry, archive, mon
         shutil.rmtree(folder.data_dir)
         folder.tofu("init", "-lockfile=readonly")
     assert len(registry.asked(archive)) == 2
+
+
+def test_a_plugin_cache_is_taken_unchecked_only_when_the_user_says_so(folder, registry, archive, configure, tmp_path):
+    cached = tmp_path / "plugins" / registry.host / "acme/thing"
+    configure(f'plugin_cache_dir = "{tmp_path}/plugins"')
+    folder.init()
+    [program] = cached.rglob("terraform-provider-*")
+    program.write_text("another build")
+    configure(f'plugin_cache_dir = "{tmp_path}/plugins"\nplugin_cache_may_break_dependency_lock_file = true')
+    (folder.path / ".terraform.lock.hcl").unlink()
+    assert folder.init() == ["Incomplete lock file information for providers"]
+    ours = folder.lock_body()
+    (folder.path / ".terraform.lock.hcl").unlink()
+    shutil.rmtree(folder.data_dir)
+    folder.tofu("init")
+    assert folder.lock_body() == ours and len(registry.asked(archive)) == 1
+
+    configure(f'plugin_cache_dir = "{tmp_path}/plugins"')
+    (folder.path / ".terraform.lock.hcl").unlink()
+    folder.init()
+    assert program.read_text() != "another build"

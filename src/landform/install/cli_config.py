@@ -2,17 +2,19 @@
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from msgspec import Struct, field
 
 from landform.addresses import Provider
 from landform.diagnostics import Diagnostic, Error, did_you_mean, error, warning
+from landform.environment import expand_variables, home
 from landform.install.cli_config_syntax import Items, Setting, parse_settings
 from landform.install.hosts import PUBLIC_HOSTS, normalize_host
 from landform.syntax.parse import read_source
 
+_MAY_BREAK = "plugin_cache_may_break_dependency_lock_file"
 # Each method, with the argument that says where it looks.
 _METHODS = {"direct": "", "filesystem_mirror": "path", "network_mirror": "url", "oci_mirror": "repository_template"}
 
@@ -48,9 +50,11 @@ class Method(Struct, frozen=True):
 
 
 class CliConfig(Struct):
+    environ: Mapping[str, str]
     methods: list[Method] | None = None  # None without a provider_installation block
     dev_overrides: list[tuple[Pattern, str]] = field(default_factory=list)
     plugin_cache_dir: str = ""
+    trusts_plugin_cache: bool = False  # plugin_cache_may_break_dependency_lock_file
     tokens: dict[str, str] = field(default_factory=dict)
     credentials_helper: list[str] = field(default_factory=list)  # its name, then its arguments
     services: dict[str, dict[str, str]] = field(default_factory=dict)  # by host, in place of discovery
@@ -63,42 +67,39 @@ class CliConfig(Struct):
         return "CliConfig(...)"  # it holds tokens
 
 
-def load_cli_config() -> CliConfig:
-    config = CliConfig()
-    chosen = os.environ.get("TF_CLI_CONFIG_FILE") or os.environ.get("TERRAFORM_CONFIG")
+def load_cli_config(environ: Mapping[str, str] = os.environ) -> CliConfig:
+    config = CliConfig(environ)
+    chosen = environ.get("TF_CLI_CONFIG_FILE") or environ.get("TERRAFORM_CONFIG")
     if chosen and not os.path.exists(chosen):
         detail = f"TF_CLI_CONFIG_FILE names {chosen}, which does not exist, so the default settings apply."
         config.warnings.append(warning("Unable to open CLI configuration file", detail))
         paths = []
     else:
-        paths = [Path(chosen)] if chosen else _default_files()
+        paths = [Path(chosen)] if chosen else _default_files(environ)
     for path in paths:
         _Reader(config, str(path)).read(parse_settings(read_source(path, str(path))))
-    config.plugin_cache_dir = os.environ.get("TF_PLUGIN_CACHE_DIR") or config.plugin_cache_dir
+    config.plugin_cache_dir = environ.get("TF_PLUGIN_CACHE_DIR") or config.plugin_cache_dir
+    config.trusts_plugin_cache |= environ.get(f"TF_{_MAY_BREAK.upper()}", "") not in ("", "0")
     return config
 
 
-def _home() -> Path:
-    return Path(os.path.expanduser("~"))
-
-
-def _default_files() -> list[Path]:
-    mains, folders = [_home() / ".tofurc", _home() / ".terraformrc"], [_home() / ".terraform.d"]
-    if xdg := os.environ.get("XDG_CONFIG_HOME"):
+def _default_files(environ: Mapping[str, str]) -> list[Path]:
+    mains, folders = [home(environ) / ".tofurc", home(environ) / ".terraformrc"], [home(environ) / ".terraform.d"]
+    if xdg := environ.get("XDG_CONFIG_HOME"):
         mains.append(Path(xdg, "opentofu", "tofurc"))
         folders.append(Path(xdg, "opentofu"))
     extras = [path for folder in folders for path in sorted([*folder.glob("*.tfrc"), *folder.glob("*.tfrc.json")])]
     return [path for path in mains if os.path.isfile(path)][:1] + extras
 
 
-def user_plugin_directories() -> list[Path]:
+def user_plugin_directories(environ: Mapping[str, str]) -> list[Path]:
     """The folders outside the project that are searched when there is no provider_installation block."""
-    data_home = os.environ.get("XDG_DATA_HOME") or str(_home() / ".local" / "share")
-    shared = (os.environ.get("XDG_DATA_DIRS") or "/usr/local/share:/usr/share").split(os.pathsep)
+    data_home = environ.get("XDG_DATA_HOME") or str(home(environ) / ".local" / "share")
+    shared = (environ.get("XDG_DATA_DIRS") or "/usr/local/share:/usr/share").split(os.pathsep)
     folders = [Path(base, tool) for base in (data_home, *shared) if base for tool in ("terraform", "opentofu")]
     if sys.platform == "darwin":
-        folders += [base / "Library/Application Support/io.terraform" for base in (_home(), Path("/"))]
-    return [folder / "plugins" for folder in (_home() / ".terraform.d", *folders)]
+        folders += [base / "Library/Application Support/io.terraform" for base in (home(environ), Path("/"))]
+    return [folder / "plugins" for folder in (home(environ) / ".terraform.d", *folders)]
 
 
 class _Reader:
@@ -114,7 +115,9 @@ class _Reader:
             if name == "provider_installation":
                 self._installation(value)
             elif name == "plugin_cache_dir":
-                config.plugin_cache_dir = os.path.expandvars(self._text(value, name))
+                config.plugin_cache_dir = expand_variables(self._text(value, name), config.environ)
+            elif name == _MAY_BREAK:
+                config.trusts_plugin_cache = self._flag(value, name)
             elif name == "credentials":
                 for host, body in self._pairs(value, name):
                     config.tokens[self._host(host)] = self._text(self._get(body, "token", ""), "token")
@@ -177,6 +180,11 @@ class _Reader:
         if not isinstance(value, str) or "\0" in value:
             raise self._invalid(f'"{name}" must be a string.')
         return value
+
+    def _flag(self, value: Setting, name: str) -> bool:
+        if (text := str(value).lower().removesuffix(".0")) not in ("true", "false", "1", "0"):
+            raise self._invalid(f'"{name}" must be true or false.')
+        return text in ("true", "1")
 
     def _texts(self, value: Setting, name: str) -> list[str]:
         if not isinstance(value, list):

@@ -1,6 +1,5 @@
 """Finding a host's token: in TF_TOKEN_*, then in the CLI configuration, then from a credentials helper."""
 
-import os
 from contextlib import suppress
 
 import msgspec
@@ -19,14 +18,14 @@ class _HelperReply(msgspec.Struct):
 
 
 def find_credential(host: str, settings: CliConfig) -> Credential | None:
-    token = (_from_environment(host) or settings.tokens.get(host) or _from_helper(host, settings)).strip()
+    token = (_from_environment(host, settings) or settings.tokens.get(host) or _from_helper(host, settings)).strip()
     if not (token.isascii() and token.isprintable()):
         raise error("Invalid token", f"The token for {host} has a line break or a character outside ASCII.")
     return Credential(f"https://{host}", f"Bearer {token}") if token else None
 
 
-def _from_environment(host: str) -> str:
-    for name, value in os.environ.items():
+def _from_environment(host: str, settings: CliConfig) -> str:
+    for name, value in settings.environ.items():
         if name.startswith(_PREFIX):
             with suppress(ValueError):
                 if normalize_host(name.removeprefix(_PREFIX).replace("__", "-").replace("_", ".")) == host:
@@ -41,12 +40,16 @@ def _from_helper(host: str, settings: CliConfig) -> str:
         return ""
     name, *arguments = settings.credentials_helper
     stem = f"terraform-credentials-{name}"
-    folders = [folder for base in user_plugin_directories() for folder in (base, base / this_platform())]
+    folders = [
+        folder for base in user_plugin_directories(settings.environ) for folder in (base, base / this_platform())
+    ]
     files = [path for folder in folders for path in sorted(folder.glob("terraform-credentials-*"), reverse=True)]
     program = next((path for path in files if path.name.partition("_v")[0] == stem), None)
     if program is None:
         raise error("Credentials helper not found", f"There is no program named {stem} in {folders[0]}.")
-    result = subprocess.run([program, *arguments, "get", host], stdin=subprocess.DEVNULL, capture_output=True)
+    result = subprocess.run(
+        [program, *arguments, "get", host], env=settings.environ, stdin=subprocess.DEVNULL, capture_output=True
+    )
     if result.returncode:
         raise error("Credentials helper failed", f"{stem}: {result.stderr.decode(errors='replace').strip()}")
     try:

@@ -1,9 +1,9 @@
 """Cloning a module's repository with the user's own git, so that their credentials and settings apply."""
 
 import base64
-import os
 import re
 import shlex
+from collections.abc import Mapping
 from pathlib import Path
 from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
@@ -15,13 +15,13 @@ _SCHEMES = ("https", "http", "ssh", "git", "file")
 _REPOSITORY_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR")
 
 
-def clone(source_url: str, target: Path, scratch: Path) -> None:
+def clone(source_url: str, target: Path, scratch: Path, environ: Mapping[str, str]) -> None:
     address, _, query = source_url.partition("?")
     parameters = dict(parse_qsl(query.replace("+", "%2B")))
     ref, depth, key = (parameters.pop(name, "") for name in ("ref", "depth", "sshkey"))
     _check(address, ref, depth)
     url = f"{address}?{urlencode(parameters)}" if parameters else address
-    env = {name: value for name, value in os.environ.items() if name not in _REPOSITORY_VARIABLES}
+    env = {name: value for name, value in environ.items() if name not in _REPOSITORY_VARIABLES}
     if key:
         identity = shlex.quote(str(_write_key(address, key, scratch)))
         env["GIT_SSH_COMMAND"] = f"{env.get('GIT_SSH_COMMAND', 'ssh')} -i {identity}"

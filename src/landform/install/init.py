@@ -1,5 +1,6 @@
 """What `init` does for modules and providers."""
 
+import os
 from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 
@@ -29,10 +30,11 @@ def install_modules(
     upgrade: bool = False,
     variables: Mapping[str, Value] | None = None,
     report: Callable[[str], None],
+    environ: Mapping[str, str] = os.environ,
     extend: Callable[[Config, ModuleLocator], Config] = lambda config, _: config,
 ) -> Config:
     """Load the configuration, fetching each module that it, or `extend`, calls and recording it in `modules.json`."""
-    with reporting_os_errors("Failed to install modules"), open_services(load_cli_config()) as services:
+    with reporting_os_errors("Failed to install modules"), open_services(load_cli_config(environ)) as services:
         installer = ModuleInstaller(directory, data_dir, services, upgrade, report)
         try:
             return extend(load_config(directory, locate=installer.locate, variables=variables), installer.locate)
@@ -50,9 +52,10 @@ def install_providers(
     upgrade: bool = False,
     readonly: bool = False,
     report: Callable[[str], None],
+    environ: Mapping[str, str] = os.environ,
 ) -> list[Diagnostic]:
     """Install every provider and update the lock file, which is left alone if any fails. Returns warnings."""
-    settings = load_cli_config()
+    settings = load_cli_config(environ)
     locks = read_lock_file(directory)
     all_needs = list_needs(config, state_providers, locks)
     warnings = list(settings.warnings)

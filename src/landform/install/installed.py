@@ -1,5 +1,6 @@
 """Finding the installed providers and checking them against the lock file. Every command starts with this."""
 
+import os
 from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 
@@ -27,12 +28,16 @@ class InstalledProvider(Struct, frozen=True):
 
 
 def find_installed(
-    config: Config, state_providers: Collection[Provider], directory: Path, data_dir: Path
+    config: Config,
+    state_providers: Collection[Provider],
+    directory: Path,
+    data_dir: Path,
+    environ: Mapping[str, str] = os.environ,
 ) -> dict[Provider, InstalledProvider]:
     needs = list_needs(config, state_providers, read_lock_file(directory))
     if not needs:
         return {}
-    settings = load_cli_config()
+    settings = load_cli_config(environ)
     found = {}
     problems: list[Diagnostic] = []
     for need in needs:

@@ -2,10 +2,12 @@
 
 import hashlib
 import os
+from collections.abc import Mapping
 from pathlib import Path
 from urllib.parse import SplitResult, unquote, urlsplit
 
 from landform.diagnostics import Error, error
+from landform.environment import home
 from landform.install.archives import FORMATS, extract_module
 from landform.install.git import clone
 from landform.install.module_sources import RemoteSource, join_subdirectories, parse_module_source
@@ -25,7 +27,7 @@ def download_package(
         url = _split(source)
         getter = source.getter or url.scheme
         if getter == "git":
-            clone(source.url, target, scratch)
+            clone(source.url, target, scratch, web.environ)
         elif getter == "file":
             _from_disk(source, url, target)
         elif getter not in _WEB_GETTERS:
@@ -108,7 +110,9 @@ def _from_web(
     # The other parameters stay exactly as they are: a signed URL breaks if it is encoded again.
     query = "&".join(part for part in url.query.split("&") if not part.startswith(("archive=", "checksum=")))
     archive = scratch / "archive"
-    web.download(url._replace(query=query).geturl(), archive, credential=credential or _netrc_credential(url))
+    web.download(
+        url._replace(query=query).geturl(), archive, credential=credential or _netrc_credential(url, web.environ)
+    )
     _unpack(source, url, archive, target)
 
 
@@ -132,7 +136,7 @@ def _unpack(source: RemoteSource, url: SplitResult, archive: Path, target: Path)
 def _follow(url: SplitResult, web: Web) -> RemoteSource:
     """A URL that is not an archive answers with the real source, in a header or a meta tag."""
     query = "&".join(filter(None, (url.query, "terraform-get=1")))
-    reply = web.get(url._replace(query=query).geturl(), _netrc_credential(url)).checked()
+    reply = web.get(url._replace(query=query).geturl(), _netrc_credential(url, web.environ)).checked()
     return forwarded_source(reply, reply.headers.get("x-terraform-get") or _meta_tag(reply.body))
 
 
@@ -150,11 +154,11 @@ def _meta_tag(page: bytes) -> str:
     return found[0] if found else ""
 
 
-def _netrc_credential(url: SplitResult) -> Credential | None:
+def _netrc_credential(url: SplitResult, environ: Mapping[str, str]) -> Credential | None:
     import base64
     import netrc
 
-    path = os.environ.get("NETRC") or os.path.expanduser("~/.netrc")
+    path = environ.get("NETRC") or home(environ) / ".netrc"
     if url.username or not os.path.isfile(path):
         return None
     try:

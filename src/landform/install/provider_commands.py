@@ -1,7 +1,8 @@
 """What `providers lock` and `providers mirror` do: fetch packages for other platforms, and install none."""
 
+import os
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 
 import msgspec
@@ -35,6 +36,7 @@ def lock_providers(
     fs_mirror: str = "",
     net_mirror: str = "",
     report: Callable[[str], None],
+    environ: Mapping[str, str] = os.environ,
 ) -> list[Diagnostic]:
     """Add checksums for the platforms to the lock file, from the registries or else one mirror. Returns warnings."""
     if fs_mirror and net_mirror:
@@ -43,7 +45,7 @@ def lock_providers(
     locks = read_lock_file(directory)
     needs = _select(list_needs(config, state_providers, locks), providers)
     report = one_at_a_time(report)
-    with open_services(load_cli_config()) as services:
+    with open_services(load_cli_config(environ)) as services:
 
         def measure(job: tuple[Need, Package]) -> str:
             package = job[1]
@@ -77,11 +79,12 @@ def mirror_providers(
     *,
     platforms: Sequence[str] = (),
     report: Callable[[str], None],
+    environ: Mapping[str, str] = os.environ,
 ) -> list[Diagnostic]:
     """Copy packages from the registries to a folder that serves as either kind of mirror. Returns warnings."""
     needs = list_needs(config, state_providers, read_lock_file(directory))
     report = one_at_a_time(report)
-    with open_services(load_cli_config()) as services:
+    with open_services(load_cli_config(environ)) as services:
 
         def copy(job: tuple[Need, Package]) -> None:
             need, package = job

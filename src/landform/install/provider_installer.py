@@ -81,10 +81,13 @@ class ProviderInstaller(Struct, frozen=True, kw_only=True):
         return Outcome(outcome.address, outcome.lock, (caveat,), outcome.one_platform)
 
     def _install(self, need: Need, package: Package) -> Outcome:
-        self.report(f"- Installing {need} v{package.version}...")
         locked = need.lock.hashes if need.lock and need.lock.version == package.version else frozenset()
-        unpacked = self.store.obtain(package, locked)
         address = need.names[0] if need.lock else package.provider
+        if self.settings.trusts_plugin_cache and not locked and (cached := self.store.unchecked(package)):
+            self.report(f"- Using {need} v{package.version} from the shared cache directory")
+            return Outcome(address, self._place(need, address, Lock(package.version), cached).lock, one_platform=True)
+        self.report(f"- Installing {need} v{package.version}...")
+        unpacked = self.store.obtain(package, locked)
         outcome = self._place(need, address, Lock(package.version, hashes=locked | package.signed), unpacked)
         self.report(f"- Installed {need} v{package.version} ({package.trust})")
         return Outcome(address, outcome.lock, package.warnings, not (locked or package.signed))

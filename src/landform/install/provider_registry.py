@@ -1,6 +1,5 @@
 """The provider registry protocol. A package counts only if a signed list of checksums names it."""
 
-import os
 import re
 
 from msgspec import Struct
@@ -86,7 +85,7 @@ class ProviderRegistry:
         keys = [key.ascii_armor for key in (download.signing_keys or _Keys()).gpg_public_keys or ()]
         if not keys:
             # OpenTofu's registry lists many providers whose authors never gave it a key.
-            if provider.host != OPENTOFU_REGISTRY or _enforced("VALIDATION"):
+            if provider.host != OPENTOFU_REGISTRY or self._enforced("VALIDATION"):
                 raise _unverified(name, "the registry lists no signing key for it")
             return "unsigned: the registry has no key for it", ()
         signature = self._services.web.get(reply.resolve(download.shasums_signature_url)).checked().body
@@ -96,9 +95,12 @@ class ProviderRegistry:
         trust = f"signed, key ID {signer.key_id}"
         if not signer.expired:
             return trust, ()
-        if _enforced("EXPIRATION"):
+        if self._enforced("EXPIRATION"):
             raise _unverified(name, f"its signing key {signer.key_id} has expired")
         return trust, (warning("Provider signing key has expired", f"{name} is signed by key {signer.key_id}."),)
+
+    def _enforced(self, check: str) -> bool:
+        return self._services.environ.get(f"OPENTOFU_ENFORCE_GPG_{check}", "").strip().lower() == "true"
 
     def _get(self, provider: Provider, path: str) -> Reply:
         self._last_host = provider.host
@@ -122,10 +124,6 @@ def _check_fit(name: str, download: _Download, platform: str) -> None:
 def _parse_sums(listing: bytes) -> dict[str, str]:
     lines = re.findall(r"^([0-9a-fA-F]{64})[ \t]+\*?(\S+)", listing.decode(errors="replace"), re.MULTILINE)
     return {filename: checksum.lower() for checksum, filename in lines}
-
-
-def _enforced(check: str) -> bool:
-    return os.environ.get(f"OPENTOFU_ENFORCE_GPG_{check}", "").strip().lower() == "true"
 
 
 def _unverified(name: str, reason: str) -> Error:

@@ -16,6 +16,7 @@ class Services:
 
     def __init__(self, settings: CliConfig, web: Web) -> None:
         self.web = web
+        self.environ = settings.environ
         self.warnings: list[Diagnostic] = []  # what registries ask to have shown
         self._settings = settings
         self._lock = threading.RLock()
@@ -61,7 +62,7 @@ class Services:
 
 @contextmanager
 def open_services(settings: CliConfig) -> Iterator[Services]:
-    with closing(Web()) as web:
+    with closing(Web(settings.environ)) as web:
         yield Services(settings, web)
 
 

@@ -23,7 +23,7 @@ def sources_for(
     if settings.methods is not None:
         return [open_source(method, services, directory) for method in settings.methods if method.serves(need.names)]
     # A provider that one of the usual folders has is never fetched.
-    usual = map(FilesystemMirror, [directory / "terraform.d" / "plugins", *user_plugin_directories()])
+    usual = map(FilesystemMirror, [directory / "terraform.d" / "plugins", *user_plugin_directories(settings.environ)])
     local: list[Source] = [mirror for mirror in usual if mirror.versions(need.names)]
     return local or [ProviderRegistry(services)]
 

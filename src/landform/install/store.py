@@ -47,6 +47,11 @@ class Store:
                     return Unpacked(directory, found)
         return None
 
+    def unchecked(self, package: Package) -> Unpacked | None:
+        """Whatever a plugin_cache_dir holds under this package's name."""
+        slot = package_directory(self._root, package.provider, package.version, package.platform)
+        return Unpacked(slot, hash_directory(slot)) if self._shared_with_peers and slot.is_dir() else None
+
     def obtain(self, package: Package, locked: frozenset[str]) -> Unpacked:
         """The package as a directory, checked against its source's hashes and the locked ones."""
         location = package.location

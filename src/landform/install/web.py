@@ -78,7 +78,8 @@ def _failure(url: str, problem: str) -> Error:
 class Web:
     """Safe to share between threads. httpx is loaded by the first request."""
 
-    def __init__(self) -> None:
+    def __init__(self, environ: Mapping[str, str]) -> None:
+        self.environ = environ
         self._client: httpx.Client | None = None
         self._lock = threading.Lock()
         self._cancelled = threading.Event()
@@ -161,21 +162,14 @@ class Web:
             raise _failure(url, "Interrupted.")
 
     def _connect(self) -> "httpx.Client":
-        import ssl
-
         import httpx
+
+        from landform.http_client import open_client, trusting
 
         with self._lock:
             if self._client is None:
-                # The system's authorities, as in the peers; OpenSSL reads SSL_CERT_FILE and SSL_CERT_DIR.
-                context = ssl.create_default_context()
-                context.verify_flags &= ~ssl.VERIFY_X509_STRICT  # which many company CAs fail
-                headers = {"User-Agent": f"landform/{VERSION}"}
-                try:
-                    self._client = httpx.Client(verify=context, headers=headers, timeout=_TIMEOUT_SECONDS)
-                except (httpx.InvalidURL, ValueError, ImportError):
-                    detail = "Check HTTPS_PROXY, HTTP_PROXY, ALL_PROXY and NO_PROXY. Only HTTP and HTTPS proxies work."
-                    raise error("Invalid proxy setting", detail) from None
+                self._client = open_client(self.environ, trusting(self.environ), httpx.Timeout(_TIMEOUT_SECONDS))
+                self._client.headers["User-Agent"] = f"landform/{VERSION}"
             return self._client
 
 

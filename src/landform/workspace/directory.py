@@ -104,7 +104,7 @@ class WorkingDirectory:
         raise error("Backend initialization required", reason, block.range if block else None, code="init-required")
 
     def open_backend(self, record: BackendRecord) -> Backend:
-        backend = open_backend(record.type, record.settings, self.path, self.data_dir)
+        backend = open_backend(record.type, record.settings, self.path, self.data_dir, self.options.environ)
         files = self.options.state_files
         if files == StateFiles():
             return backend

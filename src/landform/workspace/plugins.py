@@ -31,7 +31,7 @@ class Plugins:
 
     def __init__(self, directory: WorkingDirectory, config: Config, in_state: Collection[Provider] = ()) -> None:
         self._plugins: list[PluginFactory] = []
-        builtin = BuiltinFactory(directory.path, directory.data_dir)
+        builtin = BuiltinFactory(directory.path, directory.data_dir, directory.options.environ)
         self.factories: dict[Provider, ProviderFactory] = {BUILTIN_PROVIDER: builtin}
         self.pins: dict[str, ProviderPin] = {}
         if {*config.requirements, *in_state} - {BUILTIN_PROVIDER}:
@@ -41,7 +41,7 @@ class Plugins:
         from landform.install.installed import find_installed, override_warnings
         from landform.providers.plugin import PluginFactory
 
-        installed = find_installed(config, in_state, directory.path, directory.data_dir)
+        installed = find_installed(config, in_state, directory.path, directory.data_dir, directory.options.environ)
         directory.warn(override_warnings(installed))
         for provider, found in installed.items():
             self.pins[str(provider)] = ProviderPin(str(found.version or ""), found.package_hash or "")

@@ -72,6 +72,7 @@ def _lock(call: Invocation) -> None:
         fs_mirror=arguments.text("fs-mirror"),
         net_mirror=arguments.text("net-mirror"),
         report=call.view.message,
+        environ=call.directory.options.environ,
     )
     call.view.diagnostics(warnings)
 
@@ -80,7 +81,14 @@ def _mirror(call: Invocation) -> None:
     from landform.install.provider_commands import mirror_providers
 
     target, platforms = call.path / call.arguments.words[0], call.arguments.all("platform")
-    warnings = mirror_providers(*_in_use(call), call.path, target, platforms=platforms, report=call.view.message)
+    warnings = mirror_providers(
+        *_in_use(call),
+        call.path,
+        target,
+        platforms=platforms,
+        report=call.view.message,
+        environ=call.directory.options.environ,
+    )
     call.view.diagnostics(warnings)
 
 

@@ -1,7 +1,7 @@
 """The built-in provider: `terraform_data`, `terraform_remote_state` and the tfvars functions."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from landform.addresses import Mode, Provider
@@ -38,8 +38,8 @@ _NO_EPHEMERALS = Diagnostic("Invalid ephemeral resource type", "The built-in pro
 
 
 class BuiltinFactory:
-    def __init__(self, directory: Path, data_dir: Path) -> None:
-        self._client = _Builtin(directory, data_dir)
+    def __init__(self, directory: Path, data_dir: Path, environ: Mapping[str, str]) -> None:
+        self._client = _Builtin(directory, data_dir, environ)
 
     async def schema(self) -> ProviderSchema:
         return SCHEMA
@@ -52,9 +52,10 @@ class BuiltinFactory:
 
 
 class _Builtin:
-    def __init__(self, directory: Path, data_dir: Path) -> None:
+    def __init__(self, directory: Path, data_dir: Path, environ: Mapping[str, str]) -> None:
         self._directory = directory
         self._data_dir = data_dir
+        self._environ = environ
 
     async def validate_provider(self, config: Value) -> Reply:
         return Reply(config)
@@ -122,7 +123,7 @@ class _Builtin:
         from landform.engine.builtin.remote_state import read
 
         try:
-            return await asyncio.to_thread(read, config, self._directory, self._data_dir)
+            return await asyncio.to_thread(read, config, self._directory, self._data_dir, self._environ)
         except Error as failure:
             return Reply(diagnostics=failure.diagnostics)
 

@@ -1,5 +1,6 @@
 """`terraform_remote_state`: the outputs of another configuration."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 from landform.diagnostics import Diagnostic, error
@@ -22,11 +23,11 @@ def problems(config: Value) -> list[Diagnostic]:
     ]
 
 
-def read(config: Value, directory: Path, data_dir: Path) -> Reply:
+def read(config: Value, directory: Path, data_dir: Path, environ: Mapping[str, str]) -> Reply:
     given = _entries(config)
     settings = {name: to_python(value) for name, value in _entries(given["config"]).items()}
     workspace = given["workspace"] if isinstance(given["workspace"], str) else "default"
-    backend = open_backend(str(given["backend"]), settings, directory, data_dir)
+    backend = open_backend(str(given["backend"]), settings, directory, data_dir, environ)
     state, _ = read_state(backend.store(workspace))
     if not state.lineage and not state.objects and not state.outputs:
         detail = f'That backend holds no state for the workspace "{workspace}". Apply that configuration first.'

@@ -35,7 +35,7 @@ class _Google:
 
     def __init__(self, stack: Stack, environ: Mapping[str, str]) -> None:
         settings = {"bucket": stack.project.devops.state_storage_bucket.name}
-        self._backend: Any = open_backend("gcs", settings, Path(os.sep), Path(os.sep))
+        self._backend: Any = open_backend("gcs", settings, Path(os.sep), Path(os.sep), environ)
         self._manager = (
             environ.get("GOOGLE_RESOURCE_MANAGER_CUSTOM_ENDPOINT") or "https://cloudresourcemanager.googleapis.com/v1/"
         )

@@ -1,18 +1,18 @@
 """AWS clients set up as the `s3` backend's credential, role, endpoint and network settings ask."""
 
-import os
 import re
 import threading
 import time
 from pathlib import Path
 from typing import Any
-from urllib.request import proxy_bypass_environment  # type: ignore[attr-defined]
 
 import botocore.session
 from botocore.config import Config
+from botocore.configprovider import ConfigChainFactory
 from botocore.credentials import DeferredRefreshableCredentials
 
 from landform.diagnostics import error
+from landform.environment import expand_home, expand_variables, is_exempt, proxy_setting
 from landform.state import files
 from landform.state.backends.remote import CONNECT_SECONDS, READ_SECONDS
 from landform.state.backends.settings import Settings
@@ -37,6 +37,7 @@ class AwsClients:
     def __init__(self, settings: Settings, directory: Path) -> None:
         self._settings = settings
         self._directory = directory
+        self._environ = {name: value for name, value in settings.environ.items() if value}
         self._region = settings.required("region", "AWS_REGION", "AWS_DEFAULT_REGION")
         endpoints = settings.group("endpoints", ("s3", "dynamodb", "iam", "sts", "sso"))
         if endpoints.text("sso"):
@@ -82,10 +83,14 @@ class AwsClients:
         return {name: value for name, value in variables.items() if value}
 
     def _path(self, text: str) -> str:
-        return text and str(self._directory / os.path.expanduser(os.path.expandvars(text)))
+        return text and str(self._directory / expand_home(expand_variables(text, self._environ), self._environ))
 
     def _new_session(self) -> Any:
         session = botocore.session.Session()
+        chains, store = ConfigChainFactory(session, self._environ), session.get_component("config_store")
+        for name, (key, variables, default, convert) in session.SESSION_VARIABLES.items():
+            default = expand_home(default, self._environ) if isinstance(default, str) else default
+            store.set_config_provider(name, chains.create_config_chain(name, variables, key, default, convert))
         for name, value in {**self._variables, "region": self._region}.items():
             session.set_config_variable(name, value)
         return session
@@ -94,9 +99,9 @@ class AwsClients:
         session = self._new_session()
         if self._keys[0]:
             session.set_credentials(*self._keys)
-        elif self._settings.flag("skip_metadata_api_check"):
-            session.get_component("credential_provider").remove("iam-role")
-        if self._web_identity:
+        else:
+            self._adjust_chain(session.get_component("credential_provider"))
+        if self._web_identity or self._web_identity_by_variables():
             session = self._assume(session, web=True)
         if self._role:
             session = self._assume(session, web=False)
@@ -108,6 +113,22 @@ class AwsClients:
                 )
                 raise error("AWS account not allowed", detail)
         return session
+
+    def _adjust_chain(self, chain: Any) -> None:
+        """Left alone, botocore looks for credentials in the process's environment."""
+        for provider in chain.providers:
+            if provider.METHOD == "env":
+                provider.environ = self._environ
+            elif provider.METHOD == "container-role":
+                provider._environ = self._environ
+        disabled = self._environ.get("AWS_EC2_METADATA_DISABLED", "").lower() == "true"
+        if disabled or self._settings.flag("skip_metadata_api_check"):
+            chain.remove("iam-role")
+
+    def _web_identity_by_variables(self) -> bool:
+        names = self._environ.keys()
+        outranked = self._keys[0] or "profile" in self._variables or names & {"AWS_ACCESS_KEY_ID", "AWS_PROFILE"}
+        return names >= {"AWS_WEB_IDENTITY_TOKEN_FILE", "AWS_ROLE_ARN"} and not outranked
 
     def _assume(self, source: Any, *, web: bool) -> Any:
         """A session whose role is assumed again before it expires, since an apply can outlast it."""
@@ -147,7 +168,7 @@ class AwsClients:
         region = (service == "sts" and settings.text("sts_region")) or self._region
         options = dict(self._options)
         host = endpoint.partition("://")[2].partition("/")[0] or f"{service}.{region}.amazonaws.com"
-        if (exempt := settings.text("no_proxy")) and proxy_bypass_environment(host, {"no": exempt}):
+        if is_exempt(host, settings.text("no_proxy") or proxy_setting("no", self._environ)):
             options["proxies"] = {}
         verify = False if settings.flag("insecure") else None
         return session.create_client(
@@ -167,7 +188,11 @@ def _endpoint(settings: Settings, endpoints: Settings, service: str) -> str:
 def _client_options(settings: Settings) -> dict[str, Any]:
     if (mode := settings.text("retry_mode", "AWS_RETRY_MODE").lower() or "standard") not in ("standard", "adaptive"):
         raise settings.invalid("retry_mode", 'must be "standard" or "adaptive"')
-    proxies = {scheme: url for scheme in ("http", "https") if (url := settings.text(f"{scheme}_proxy"))}
+    proxies = {
+        scheme: url
+        for scheme in ("http", "https")
+        if (url := settings.text(f"{scheme}_proxy") or proxy_setting(scheme, settings.environ))
+    }
     checksums = "when_required" if settings.flag("skip_s3_checksum") else "when_supported"
     path_style = settings.flag("use_path_style") or settings.flag("force_path_style")
     return {
@@ -175,7 +200,7 @@ def _client_options(settings: Settings) -> dict[str, Any]:
         "read_timeout": READ_SECONDS,
         "retries": {"mode": mode, "max_attempts": settings.number("max_retries", default=5)},
         "s3": {"addressing_style": "path" if path_style else "auto"},
-        "proxies": proxies or None,
+        "proxies": proxies,
         "use_fips_endpoint": settings.flag("use_fips_endpoint") or None,
         "use_dualstack_endpoint": settings.flag("use_dualstack_endpoint") or None,
         "request_checksum_calculation": checksums,

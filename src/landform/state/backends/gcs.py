@@ -2,7 +2,6 @@
 
 import contextlib
 import json
-import os
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
@@ -20,6 +19,7 @@ from google.oauth2.credentials import Credentials
 from msgspec import structs
 
 from landform.diagnostics import error
+from landform.environment import expand_home
 from landform.state.backends.base import backend_failure, with_default
 from landform.state.backends.remote import CONNECT_SECONDS, READ_SECONDS, RemoteBackend, RemoteStore
 from landform.state.backends.settings import Settings
@@ -33,8 +33,10 @@ _SCOPES = ["https://www.googleapis.com/auth/cloud-platform"]
 RETRY_SECONDS = 3.0  # for one request; a session tries a failed write again
 
 
-def configure(values: Mapping[str, object], directory: Path, data_dir: Path) -> "GcsBackend":
-    return GcsBackend(Settings("gcs", values, _SETTINGS.split()), directory, data_dir)
+def configure(
+    values: Mapping[str, object], directory: Path, data_dir: Path, environ: Mapping[str, str]
+) -> "GcsBackend":
+    return GcsBackend(Settings("gcs", values, _SETTINGS.split(), environ), directory, data_dir)
 
 
 def _patience() -> dict[str, Any]:
@@ -69,18 +71,24 @@ class GcsBackend(RemoteBackend):
 
     @cached_property
     def bucket(self) -> Any:
-        options = {"api_endpoint": self.endpoint} if self.endpoint else None
+        endpoint = self.endpoint or self._settings.environ.get("STORAGE_EMULATOR_HOST")
+        options = {"api_endpoint": endpoint} if endpoint else None
         return Client(project=None, credentials=self.credentials, client_options=options).bucket(self.bucket_name)
 
     @cached_property
     def credentials(self) -> Any:
         source: Any
+        environ = self._settings.environ
         if token := self._settings.text("access_token", "GOOGLE_OAUTH_ACCESS_TOKEN"):
             source = Credentials(token.strip())
         elif text := _either(self._settings, "credentials"):
-            source = self._load_credentials(text)
-        elif os.environ.get("STORAGE_EMULATOR_HOST"):
+            source = self._load_credentials(text, "is neither a valid JSON key nor the path of one")
+        elif environ.get("STORAGE_EMULATOR_HOST"):
             source = AnonymousCredentials()
+        elif path := environ.get("GOOGLE_APPLICATION_CREDENTIALS"):
+            source = self._load_credentials(
+                path, "is unset, and GOOGLE_APPLICATION_CREDENTIALS names no valid JSON key"
+            )
         else:
             source = google.auth.default(_SCOPES)[0]
         if account := _either(self._settings, "impersonate_service_account"):
@@ -88,15 +96,14 @@ class GcsBackend(RemoteBackend):
             return impersonated_credentials.Credentials(source, account, _SCOPES, delegates)
         return source
 
-    def _load_credentials(self, text: str) -> Any:
+    def _load_credentials(self, text: str, complaint: str) -> Any:
+        path = self.directory / expand_home(text, self._settings.environ)
         try:
-            content = (
-                text if text.lstrip().startswith("{") else (self.directory / os.path.expanduser(text)).read_bytes()
-            )
+            content = text if text.lstrip().startswith("{") else path.read_bytes()
             return google.auth.load_credentials_from_dict(json.loads(content), _SCOPES)[0]
-        except (OSError, ValueError, GoogleAuthError):
+        except (OSError, ValueError, AttributeError, GoogleAuthError):
             # The cause may quote the key.
-            raise self._settings.invalid("credentials", "is neither a valid JSON key nor the path of one") from None
+            raise self._settings.invalid("credentials", complaint) from None
 
     def workspaces(self) -> list[str]:
         with _reporting("list workspaces", f"gs://{self.bucket_name}/{self.prefix}"):

@@ -11,6 +11,7 @@ from pathlib import Path
 import httpx
 
 from landform.diagnostics import Error, error
+from landform.http_client import open_client, trusting
 from landform.state.backends.base import DEFAULT_WORKSPACE, backend_failure
 from landform.state.backends.remote import CONNECT_SECONDS, READ_SECONDS, RemoteBackend, RemoteStore
 from landform.state.backends.settings import Settings
@@ -25,8 +26,10 @@ _SETTINGS = """
 _MAX_REDIRECTS = 10
 
 
-def configure(values: Mapping[str, object], directory: Path, data_dir: Path) -> "HttpBackend":
-    return HttpBackend(Settings("http", values, _SETTINGS.split()), directory, data_dir)
+def configure(
+    values: Mapping[str, object], directory: Path, data_dir: Path, environ: Mapping[str, str]
+) -> "HttpBackend":
+    return HttpBackend(Settings("http", values, _SETTINGS.split(), environ), directory, data_dir)
 
 
 def _text(settings: Settings, name: str) -> str:
@@ -69,7 +72,7 @@ def _tls(settings: Settings) -> ssl.SSLContext:
     if bool(certificate) != bool(key):
         raise settings.invalid("client_certificate_pem", 'and "client_private_key_pem" must be set together')
     try:
-        context = ssl.create_default_context(cadata=authority or None)
+        context = trusting(settings.environ, authority)
     except (ssl.SSLError, TypeError):
         raise settings.invalid("client_ca_certificate_pem", "is not a PEM certificate") from None
     if settings.flag("skip_cert_verification"):
@@ -98,7 +101,7 @@ class HttpBackend(RemoteBackend):
         username = _text(settings, "username")
         self.login = (username, _text(settings, "password")) if username else None
         self.headers = _headers(settings, self.login is not None)
-        self.tls = _tls(settings)
+        self.tls, self.environ = _tls(settings), settings.environ
         self.retries = settings.number("retry_max", "TF_HTTP_RETRY_MAX", default=2)
         self.least_wait = settings.number("retry_wait_min", "TF_HTTP_RETRY_WAIT_MIN", default=1)
         self.most_wait = settings.number("retry_wait_max", "TF_HTTP_RETRY_WAIT_MAX", default=30)
@@ -198,8 +201,8 @@ class HttpStore(RemoteStore):
     def _send(self, method: str, url: httpx.URL, body: bytes | None) -> httpx.Response:
         backend = self._backend
         if self._client is None:
-            self._client = httpx.Client(
-                verify=backend.tls, timeout=httpx.Timeout(READ_SECONDS, connect=CONNECT_SECONDS)
+            self._client = open_client(
+                backend.environ, backend.tls, httpx.Timeout(READ_SECONDS, connect=CONNECT_SECONDS)
             )
         headers = {} if body is None else {"Content-Type": "application/json", "Content-MD5": _md5(body)}
         response = self._client.request(

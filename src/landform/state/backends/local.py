@@ -22,8 +22,10 @@ WORKSPACE_DIR = "terraform.tfstate.d"
 NO_BACKUP = "-"
 
 
-def configure(values: Mapping[str, object], directory: Path, data_dir: Path) -> "LocalBackend":
-    settings = Settings("local", values, ("path", "workspace_dir"))
+def configure(
+    values: Mapping[str, object], directory: Path, data_dir: Path, environ: Mapping[str, str]
+) -> "LocalBackend":
+    settings = Settings("local", values, ("path", "workspace_dir"), environ)
     return LocalBackend(directory, path=settings.text("path"), workspace_dir=settings.text("workspace_dir"))
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, LiteralString, TypeAlias
 
 import psycopg
-from psycopg import sql
+from psycopg import pq, sql
 from psycopg.conninfo import conninfo_to_dict
 
 from landform.diagnostics import error
@@ -36,8 +36,8 @@ _HOLDER = """
 _Connection: TypeAlias = psycopg.Connection[tuple[Any, ...]]
 
 
-def configure(values: Mapping[str, object], directory: Path, data_dir: Path) -> "PgBackend":
-    return PgBackend(Settings("pg", values, _SETTINGS.split()), directory, data_dir)
+def configure(values: Mapping[str, object], directory: Path, data_dir: Path, environ: Mapping[str, str]) -> "PgBackend":
+    return PgBackend(Settings("pg", values, _SETTINGS.split(), environ), directory, data_dir)
 
 
 @contextlib.contextmanager
@@ -49,6 +49,16 @@ def _reporting(action: str, location: str) -> Iterator[None]:
         raise backend_failure(action, location, cause.diag.message_primary or str(cause).partition("\n")[0]) from None
 
 
+def _from_environment(environ: Mapping[str, str]) -> dict[str, str]:
+    """The connection parameters in `PG*` variables, but for those that libpq finds in the process's own."""
+    keywords = {each.envvar.decode(): each.keyword.decode() for each in pq.Conninfo.get_defaults() if each.envvar}
+    return {
+        keyword: environ[variable]
+        for variable, keyword in keywords.items()
+        if variable in environ and environ[variable] != os.environ.get(variable)
+    }
+
+
 class PgBackend(RemoteBackend):
     def __init__(self, settings: Settings, directory: Path, data_dir: Path) -> None:
         super().__init__(directory, data_dir)
@@ -56,6 +66,7 @@ class PgBackend(RemoteBackend):
             self._parameters: dict[str, Any] = conninfo_to_dict(settings.text("conn_str", "PG_CONN_STR").strip())
         except psycopg.Error:
             raise settings.invalid("conn_str", "is not a PostgreSQL URL or connection string") from None
+        self._parameters = _from_environment(settings.environ) | self._parameters
         self._schema = settings.text("schema_name", "PG_SCHEMA_NAME") or "terraform_remote_state"
         self._table = settings.text("table_name", "PG_TABLE_NAME") or "states"
         self._index = settings.text("index_name", "PG_INDEX_NAME") or "states_by_name"
@@ -65,7 +76,7 @@ class PgBackend(RemoteBackend):
             if not settings.flag(f"skip_{part}_creation", f"PG_SKIP_{part.upper()}_CREATION")
         }
         host, port, database = (
-            self._parameters.get(name) or os.environ.get(variable, "")
+            self._parameters.get(name) or settings.environ.get(variable, "")
             for name, variable in (("host", "PGHOST"), ("port", "PGPORT"), ("dbname", "PGDATABASE"))
         )
         self.location = f"postgres://{host}{f':{port}' if port else ''}/{database} {self._schema}.{self._table}"

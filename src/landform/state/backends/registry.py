@@ -1,5 +1,6 @@
 """Backends by the name that a `backend` block gives."""
 
+import os
 from collections.abc import Mapping
 from importlib import import_module
 from pathlib import Path
@@ -33,7 +34,9 @@ def secret_settings(type: str) -> frozenset[str]:
     return _SECRET_SETTINGS.get(type, frozenset())
 
 
-def open_backend(type: str, settings: Mapping[str, object], directory: Path, data_dir: Path) -> Backend:
+def open_backend(
+    type: str, settings: Mapping[str, object], directory: Path, data_dir: Path, environ: Mapping[str, str] = os.environ
+) -> Backend:
     """Checks the settings and contacts nothing."""
     if type not in BACKEND_TYPES:
         supported = f"It has {', '.join(BACKEND_TYPES)}.{did_you_mean(type, BACKEND_TYPES)}"
@@ -46,6 +49,6 @@ def open_backend(type: str, settings: Mapping[str, object], directory: Path, dat
             f'In landform\'s source directory, run:\n  pip install ".[{type}]"'
         )
         raise error(f'The "{type}" extra is not installed', detail) from cause
-    backend: Backend = module.configure(settings, directory, data_dir)
+    backend: Backend = module.configure(settings, directory, data_dir, environ)
     backend.secret_settings = secret_settings(type)
     return backend

@@ -28,8 +28,8 @@ _REPLACED_DIGEST = "landform-replaces-md5"
 DIGEST_WAIT_SECONDS = 10.0
 
 
-def configure(values: Mapping[str, object], directory: Path, data_dir: Path) -> "S3Backend":
-    return S3Backend(Settings("s3", values, (_SETTINGS + aws_clients.SETTINGS).split()), directory, data_dir)
+def configure(values: Mapping[str, object], directory: Path, data_dir: Path, environ: Mapping[str, str]) -> "S3Backend":
+    return S3Backend(Settings("s3", values, (_SETTINGS + aws_clients.SETTINGS).split(), environ), directory, data_dir)
 
 
 @contextlib.contextmanager

@@ -6,12 +6,22 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from landform.diagnostics import Diagnostic, Error, did_you_mean, error
+from landform.environment import expand_home
 
 
 class Settings:
     """Messages name settings and never quote their values."""
 
-    def __init__(self, backend: str, values: Mapping[str, object], known: Collection[str], *, prefix: str = "") -> None:
+    def __init__(
+        self,
+        backend: str,
+        values: Mapping[str, object],
+        known: Collection[str],
+        environ: Mapping[str, str],
+        *,
+        prefix: str = "",
+    ) -> None:
+        self.environ = environ
         self._backend = backend
         self._prefix = prefix
         self._values = {name: value for name, value in values.items() if value is not None}
@@ -32,7 +42,7 @@ class Settings:
     def _get(self, name: str, variables: tuple[str, ...]) -> object:
         if (value := self._values.get(name, "")) != "":
             return value
-        return next((text for variable in variables if (text := os.environ.get(variable, "").strip())), None)
+        return next((text for variable in variables if (text := self.environ.get(variable, "").strip())), None)
 
     def text(self, name: str, *variables: str, default: str = "") -> str:
         """The setting, else the first of these environment variables that is set. "" does not mean the default."""
@@ -73,7 +83,7 @@ class Settings:
         if not (text := self.text(name, *variables).strip()):
             return b""
         with contextlib.suppress(OSError, ValueError):
-            if directory is not None and os.path.isfile(path := directory / os.path.expanduser(text)):
+            if directory is not None and os.path.isfile(path := directory / expand_home(text, self.environ)):
                 text = path.read_text("utf-8-sig").strip()
             if len(key := base64.b64decode(text, validate=True)) == 32:
                 return key
@@ -98,7 +108,7 @@ class Settings:
             value = value[0]
         if not isinstance(value, Mapping):
             raise self.invalid(name, "must be an object")
-        return Settings(self._backend, value, known, prefix=f"{self._prefix}{name}.")
+        return Settings(self._backend, value, known, self.environ, prefix=f"{self._prefix}{name}.")
 
     def __bool__(self) -> bool:
         return bool(self._values)

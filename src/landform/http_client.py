@@ -1,0 +1,56 @@
+"""An HTTP client with the proxies and certificate authorities of a given environment."""
+
+import os
+import ssl
+from collections.abc import Mapping
+
+import httpx
+
+from landform.diagnostics import error
+from landform.environment import is_exempt, proxy_setting
+
+
+def trusting(environ: Mapping[str, str], authority: str = "") -> ssl.SSLContext:
+    """Trusts the PEM text `authority`, else SSL_CERT_FILE and SSL_CERT_DIR, else the system's authorities."""
+    context = ssl.create_default_context(cadata=authority) if authority else _from_files(environ)
+    context.verify_flags &= ~ssl.VERIFY_X509_STRICT  # which many company CAs fail
+    return context
+
+
+def _from_files(environ: Mapping[str, str]) -> ssl.SSLContext:
+    file, folder = environ.get("SSL_CERT_FILE", ""), environ.get("SSL_CERT_DIR")
+    file = file if os.path.exists(file) else ""  # OpenSSL and the peers pass over a stale setting too
+    try:
+        # As in the peers, a file adds to the system's folder of authorities.
+        system = ssl.get_default_verify_paths().openssl_capath if file else None
+        return ssl.create_default_context(cafile=file or None, capath=folder or system)
+    except OSError:
+        detail = f"SSL_CERT_FILE names {file}, which is not a readable file of PEM certificates."
+        raise error("Invalid certificate setting", detail) from None
+
+
+def open_client(environ: Mapping[str, str], tls: ssl.SSLContext, timeout: httpx.Timeout) -> httpx.Client:
+    try:
+        return httpx.Client(transport=_Routes(environ, tls), timeout=timeout, trust_env=False)
+    except (httpx.InvalidURL, ValueError, ImportError):
+        detail = "Check HTTPS_PROXY, HTTP_PROXY and ALL_PROXY. Only HTTP and HTTPS proxies work."
+        raise error("Invalid proxy setting", detail) from None
+
+
+class _Routes(httpx.BaseTransport):
+    def __init__(self, environ: Mapping[str, str], tls: ssl.SSLContext) -> None:
+        self._no_proxy = proxy_setting("no", environ)
+        self._direct = httpx.HTTPTransport(verify=tls)
+        self._proxied = {
+            scheme: httpx.HTTPTransport(verify=tls, proxy=url if "://" in url else f"http://{url}")
+            for scheme in ("http", "https")
+            if (url := proxy_setting(scheme, environ) or proxy_setting("all", environ))
+        }
+
+    def handle_request(self, request: httpx.Request) -> httpx.Response:
+        exempt = is_exempt(request.url.netloc.decode(), self._no_proxy)
+        return (self._direct if exempt else self._proxied.get(request.url.scheme, self._direct)).handle_request(request)
+
+    def close(self) -> None:
+        for transport in (self._direct, *self._proxied.values()):
+            transport.close()
