@@ -1,7 +1,5 @@
 """`.terraform/terraform.tfstate`, where `init` notes the backend that a directory uses, as the peers write it."""
 
-import json
-import zlib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TypeAlias
@@ -10,6 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from landform.diagnostics import error
+from landform.workspace.backend_hash import PEERS, Peer, as_text, block_hash, peer_settings
 from landform.workspace.files import write_private
 
 Settings: TypeAlias = Mapping[str, object]
@@ -31,7 +30,9 @@ class BackendRecord(Struct, frozen=True):
         """Whether the backend block is still the one that `init` saw, or now spells out the same backend."""
         if type_ != self.type:
             return False
-        return self.hash == block_hash(type_, block, self.config or {}) or same_settings(block, self.settings)
+        # A peer's init may renew the hash alone, and then the record lacks the settings that went into it.
+        models = [self.config or {}, *(peer_settings(type_, peer) for peer in PEERS)]
+        return same_settings(block, self.settings) or any(self.hash == block_hash(type_, block, m) for m in models)
 
 
 class _File(Struct):
@@ -59,10 +60,10 @@ def read_record(data_dir: Path) -> BackendRecord | None:
     return content.backend if content.backend and content.backend.type else None
 
 
-def write_record(data_dir: Path, type_: str, block: Settings, settings: Settings) -> None:
-    # With all of a backend's settings listed, our hash is the one that the peers compute.
+def write_record(data_dir: Path, type_: str, block: Settings, settings: Settings, peer: Peer = "opentofu") -> None:
+    """`peer` can go on without an init of its own. Unset settings are left out, as the other would refuse some."""
     config = {**({"path": None, "workspace_dir": None} if type_ == "local" else {}), **block, **settings}
-    record = BackendRecord(type_, config, block_hash(type_, block, config))
+    record = BackendRecord(type_, config, block_hash(type_, block, peer_settings(type_, peer)))
     data_dir.mkdir(parents=True, exist_ok=True)
     write_private(data_dir / _NAME, msgspec.json.format(msgspec.json.encode(_File(_FORMAT, record))) + b"\n")
 
@@ -89,27 +90,4 @@ def _comparable(value: object) -> object:
         return {name: _comparable(item) for name, item in value.items() if item not in (None, [], {})}
     if isinstance(value, list):
         return [_comparable(item) for item in value]
-    return _as_text(value)
-
-
-def _as_text(value: object) -> str:
-    return str(value).lower() if isinstance(value, bool) else str(value)
-
-
-def block_hash(type_: str, block: Settings, recorded: Settings) -> int:
-    """The peers' checksum of a block. It covers unset settings too, whose names and types a record supplies."""
-    return zlib.crc32(f'<"{type_}";{_hashed(dict(block), dict(recorded))};>'.encode())
-
-
-def _hashed(value: object, like: object) -> str:
-    if value is None:
-        return "~"
-    if isinstance(value, dict):
-        model = like if isinstance(like, dict) else {}
-        return "<" + "".join(f"{_hashed(value.get(key), model.get(key))};" for key in sorted(value | model)) + ">"
-    if isinstance(value, list):
-        return "[" + "".join(f"{_hashed(item, None)};" for item in value) + "]"
-    kind, text = value if like is None else like, _as_text(value)
-    if isinstance(kind, bool) and text in ("true", "false"):
-        return text[0].upper()
-    return json.dumps(text, ensure_ascii=False) if isinstance(kind, str) else text
+    return as_text(value)

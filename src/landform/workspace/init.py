@@ -4,15 +4,18 @@ import asyncio
 from collections.abc import Callable
 from functools import partial
 
+from landform.addresses import OPENTOFU_REGISTRY
 from landform.config.loader import load_module
 from landform.config.model import Config, Module
 from landform.diagnostics import Error, error, warning
 from landform.install.init import install_modules, install_providers
+from landform.install.lock_file import read_lock_file
 from landform.install.modules import installed_locator
 from landform.state.backends.base import DEFAULT_WORKSPACE, Backend
 from landform.state.edit import adopt_hosts
 from landform.state.model import State
 from landform.state.reading import read_state
+from landform.workspace.backend_hash import Peer
 from landform.workspace.backend_record import BackendRecord, read_record, remove_record, same_settings, write_record
 from landform.workspace.directory import CHANGE_ADVICE, WorkingDirectory
 from landform.workspace.migration import Confirm, migrate
@@ -71,6 +74,7 @@ def install(directory: WorkingDirectory, options: InitOptions, state: State, rep
         upgrade=options.upgrade,
         readonly=options.readonly_lock_file,
         report=report,
+        environ=directory.options.environ,
     )
     directory.warn(warnings)
     return config
@@ -80,7 +84,13 @@ def get_modules(directory: WorkingDirectory, upgrade: bool, report: Report, test
     variables = directory.early_variables()
     extend = partial(with_test_needs, directory, test_directory)
     return install_modules(
-        directory.path, directory.data_dir, upgrade=upgrade, variables=variables, report=report, extend=extend
+        directory.path,
+        directory.data_dir,
+        upgrade=upgrade,
+        variables=variables,
+        report=report,
+        extend=extend,
+        environ=directory.options.environ,
     )
 
 
@@ -95,7 +105,7 @@ async def _switch(
         return workspace.open_backend(new)
     if module.backend and old and not overrides and old.describes(new.type, block):
         return workspace.open_backend(old)  # with the -backend-config of the last init
-    backend = workspace.open_backend(new)
+    backend, peer = workspace.open_backend(new), _likely_peer(workspace)
     unchanged = old is not None and old.type == new.type and same_settings(old.settings, new.settings)
     if not unchanged:
         if old is not None and options.on_change == "refuse" and not options.force_copy:
@@ -109,5 +119,9 @@ async def _switch(
     if module.backend is None:
         remove_record(workspace.data_dir)
     elif not (unchanged and old and old.describes(new.type, block)):
-        write_record(workspace.data_dir, new.type, block, new.settings)
+        write_record(workspace.data_dir, new.type, block, new.settings, peer)
     return backend
+
+
+def _likely_peer(workspace: Workspace) -> Peer:
+    return "opentofu" if read_lock_file(workspace.path).registry == OPENTOFU_REGISTRY else "terraform"
