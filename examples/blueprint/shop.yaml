@@ -1,4 +1,4 @@
-# Every server field. The ids and the names of existing things are parameters, or exist only in moto.
+# Every server field that moto can act on. Existing things are parameters, and the image ids exist only in moto.
 version: 1
 appname: shop
 region: us-east-1
@@ -46,7 +46,7 @@ servers:
     vpc: {name: main, subnet_pref: public}
     private_ip: 10.20.0.10
     src_dst_check: false
-    associate_public_ip: true
+    # With this, moto loses the security groups: associate_public_ip: true
     static_ip: {assign_ip: true}
     ingress_rules:
       - {port: 443, hosts: [0.0.0.0/0], comment: Customers}
@@ -77,7 +77,7 @@ servers:
     image_id: ami-12c6146b
     ssh_key_name: false
     vpc: {name: main, subnet_name: back}
-    monitoring: true
+    monitoring: false  # moto cannot turn it on
     scrub_mu_isms: true
     ingress_rules:
       - {port_range: 8000-8010, sgs: [web]}

@@ -96,3 +96,27 @@ def test_other_sizes_warn(tmp_path, size, used):
     config = load_blueprint(write(tmp_path, more=f"- {{name: z, size: {size}}}"))
     assert len(config.warnings) == 1
     assert f'"instance_type": "{used}"' in config.files["main.tf.json"]
+
+
+def test_what_moto_cannot_act_on(tmp_path):
+    path = write(tmp_path, "associate_public_ip: true, monitoring: true, storage: [{virtual_name: ephemeral0}]")
+    (server,) = exported(path, "Instance")
+    (interface,) = server["NetworkInterfaces"]
+    assert (server["Monitoring"], interface["AssociatePublicIpAddress"], len(interface["GroupSet"])) == (True, True, 1)
+    assert server["BlockDeviceMappings"][1] == {"DeviceName": "/dev/sdf", "VirtualName": "ephemeral0"}
+
+
+@pytest.mark.parametrize("save", [lambda text: "\ufeff" + text, lambda text: text.replace("\n", " \r\n")])
+def test_files_as_editors_save_them(tmp_path, save):
+    path = write(tmp_path, "")
+    clean = load_blueprint(path).files
+    path.write_bytes(save(path.read_text()).encode())
+    assert load_blueprint(path).files == clean
+
+
+def test_rendering_keeps_an_edited_file(project):
+    write(project.path, "")
+    project.landform("blueprint", "render", "a.yaml", "-out", "out")
+    project.edit("out/main.tf.json", "t3.micro", "t3.large")
+    assert "File would be lost" in project.landform("blueprint", "render", "a.yaml", "-out", "out", code=1).words
+    assert "t3.large" in project.read("out/main.tf.json")

@@ -92,8 +92,8 @@ def _advice(source: Source, offset: int) -> str:
     line = source.line_text(_point(source, offset).line)
     if re.match(" *\t", line):
         return " Indent with spaces, not tabs."
-    if "\u00a0" in line:
-        return " This line has a no-break space; type an ordinary one."
+    if "\u00a0" in line + source.text[max(offset - 200, 0) : offset]:
+        return " There is a no-break space here or just above; type an ordinary one."
     if "<%" in line:
         return " Blueprints are not passed through ERB: use ${param.NAME}."
     return " Inside { } or [ ], put text with ${...} in quotes." if "${" in line else ""
