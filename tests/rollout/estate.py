@@ -78,12 +78,13 @@ def wait_for_log(project, line):
 class Run(Observer):
     """One rollout, with the questions that it asked."""
 
-    def __init__(self, project, operation, *, answer=lambda _again: True, after=None, **settings):
+    def __init__(self, project, operation, *, answer=lambda _again: True, after=None, interrupt=None, **settings):
         self.questions = []
         self._answer = answer
         settings = {"jobs": 1, "environ": {**os.environ, **project.env}, **settings}
         request = Request(operation=operation, file=project.path / "rollout.hcl", **settings)
-        self.outcome = asyncio.run(run_rollout(request, approve=self._approve, observer=self, after=after))
+        running = run_rollout(request, approve=self._approve, observer=self, after=after, interrupt=interrupt)
+        self.outcome = asyncio.run(running)
         self.stacks = {str(stack.address): stack for stack in self.outcome.stacks}
         self.statuses = {name: stack.status for name, stack in self.stacks.items()}
 

@@ -97,3 +97,21 @@ def test_a_failed_instance_stops_only_its_own_chain(project):
         'app["us"]': "skipped",
         "all": "skipped",
     }
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "reason"),
+    [
+        ("region", "us", "these inputs are not what the approved plan had: region"),
+        ("b/main.tf", 'variable "region" {}\nresource "terraform_data" "x" {}', "its files have changed"),
+    ],
+)
+def test_what_no_diff_shows_is_asked_about_too(project, file, text, reason):
+    provisioner = 'provisioner "local-exec" { command = "echo create ${var.region} >> ../log" }'
+    module = f'variable "region" {{}}\nresource "terraform_data" "x" {{\n{provisioner}\n}}'
+    b = 'stack "b" {\n source = "./b"\n inputs = { region = file("region") }\n depends_on = [stack.a]\n}\n'
+    project.write_files({"link/main.tf": LINK, "b/main.tf": module, "region": "eu", "rollout.hcl": link("a") + b})
+    run = Run(project, "apply", answer=lambda again: not again and bool(project.write(file, text)))
+    assert run.statuses == {"a": "applied", "b": "declined"}
+    assert reason in run.questions[1]["b"]
+    assert take_log(project) == ["create a"]

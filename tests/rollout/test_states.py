@@ -1,10 +1,12 @@
 """Where states are kept, and the record of stacks."""
 
 import sys
+from unittest import mock
 
 import pytest
 
 from landform.diagnostics import Error
+from landform.engine.context import Interrupt
 from tests.rollout.estate import LINK, S3_BACKEND, Run, link, s3_settings, take_log
 
 
@@ -47,6 +49,39 @@ def test_a_state_cannot_be_shared_moved_or_left_behind(project):
     project.edit("rollout.hcl", 'stack "a" {', f'stack "renamed" {{\n{at_source}')
     assert Run(project, "apply").statuses == {"renamed": "unchanged"}
     assert [entry["name"] for entry in project.read_json("rollout.stacks.json")["stacks"]] == ["renamed"]
+
+
+def test_a_state_that_is_lost_or_swapped_is_no_fresh_start(pair):
+    Run(pair, "apply")
+    a, b = (pair.path / "rollout.tfstate.d" / name / "terraform.tfstate" for name in "ab")
+    b.write_bytes(a.read_bytes())
+    assert Run(pair, "apply").errors("b") == ["The stack's state is missing"]
+    b.unlink()
+    assert Run(pair, "destroy").statuses == {"a": "skipped", "b": "failed"}
+    assert take_log(pair) == ["create a", "create b"]
+    assert Run(pair, "apply", reconfigure=True).statuses == {"a": "unchanged", "b": "applied"}
+    assert pair.read_json("rollout.stacks.json")["stacks"][1]["lineage"] in b.read_text()
+
+
+def test_a_stack_stays_recorded_while_it_keeps_resources(project):
+    project.write_files({"link/main.tf": LINK, "rollout.hcl": link("a", extra='keep = ["terraform_data.first"]')})
+    Run(project, "apply")
+    assert Run(project, "destroy").stacks["a"].resources == 1
+    project.write("rollout.hcl", "")
+    assert [entry.name for entry in Run(project, "plan").outcome.removed] == ["a"]
+
+
+def test_a_stack_that_never_had_its_turn_is_not_recorded(project):
+    project.write_files({"link/main.tf": LINK, "rollout.hcl": link("a") + link("b")})
+    interrupt = Interrupt()
+
+    def event(run, *_):
+        if run.questions:
+            interrupt.request()
+
+    with mock.patch.object(Run, "event", event):
+        assert Run(project, "apply", interrupt=interrupt).statuses["b"] == "skipped"
+    assert [entry["name"] for entry in project.read_json("rollout.stacks.json")["stacks"]] == ["a"]
 
 
 BUCKET = """

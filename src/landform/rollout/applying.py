@@ -2,12 +2,13 @@
 
 import asyncio
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import TypeAlias
 
 from landform.diagnostics import Diagnostic, Error, error
 from landform.rollout.address import StackAddress
 from landform.rollout.claims import Claims
-from landform.rollout.coverage import unapproved_changes
+from landform.rollout.coverage import changed_inputs, unapproved_changes
 from landform.rollout.dispatch import Dispatcher
 from landform.rollout.planning import INTERRUPTED, Planner, output_value, step_from
 from landform.rollout.record import Entry, LastRun, update_record
@@ -81,10 +82,9 @@ class Applier:
         return step
 
     async def _send(self, stack: Stack, planned: Step, status: Status) -> Step:
-        if self._dispatcher.interrupt.requested:
-            return _ended(planned, stack.step("skipped", INTERRUPTED))
-        self._record(planned, "started")  # first, so that a kill cannot hide the stack
-        reply = await self._dispatcher.send("apply", stack, proposal=planned.reply.proposal)
+        # Recorded first, so that a kill cannot hide the stack.
+        starting = partial(self._record, planned, planned, "started")
+        reply = await self._dispatcher.send("apply", stack, proposal=planned.reply.proposal, starting=starting)
         if reply is None:
             return _ended(planned, stack.step("skipped", INTERRUPTED))
         reply.diagnostics = [each for each in reply.diagnostics if not _was_shown(each, planned)]
@@ -95,25 +95,29 @@ class Applier:
     def _record_end(self, step: Step, planned: Step) -> None:
         try:
             if step.result.status == "failed":
-                self._record(planned, "failed")
+                self._record(planned, step, "failed")
+            elif self._dispatcher.request.destroying and step.result.resources:  # spared by `keep`
+                self._record(planned, step, "applied")
             elif self._dispatcher.request.destroying:
                 update_record(self._dispatcher.rollout.record_path, step.result.address, None)
             else:
                 outputs = step.value.entries if isinstance(step.value, Object) else {}
                 nulls = sorted(name for name, value in outputs.items() if isinstance(unmark(value)[0], Null))
-                self._record(planned, "applied", tuple(nulls))
+                self._record(planned, step, "applied", tuple(nulls))
         except Error as failure:
             step.result.status = "failed"
             step.result.diagnostics += failure.diagnostics
 
-    def _record(self, planned: Step, last_run: LastRun, nulls: tuple[str, ...] | None = None) -> None:
+    def _record(self, planned: Step, latest: Step, last_run: LastRun, nulls: tuple[str, ...] | None = None) -> None:
         address, result = planned.result.address, planned.result
+        seen = planned.reply if latest.reply.outputs is None else latest.reply
         earlier = self._dispatcher.recorded.get(address)
         entry = Entry(
             name=address.name,
             key=address.key,
             source=result.source,
             state=result.place,
+            lineage=seen.lineage if seen.resources else "",
             last_run=last_run,
             null_outputs=nulls if nulls is not None else earlier.null_outputs if earlier else (),
         )
@@ -177,6 +181,10 @@ def _reason_to_ask(approved: Step | None, planned: Step) -> str:
     if extra := unapproved_changes(approved.result.plan, plan):
         more = f" and {len(extra) - 5} more" if len(extra) > 5 else ""
         return f"the approved plan did not have these changes: {', '.join(extra[:5])}{more}"
+    if approved.reply.configuration != planned.reply.configuration:
+        return "its files have changed since the plan was approved"
+    if names := changed_inputs(approved.stack.inputs, planned.stack.inputs):
+        return f"these inputs are not what the approved plan had: {', '.join(names)}"
     return ""
 
 

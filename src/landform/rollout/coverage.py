@@ -1,12 +1,14 @@
 """Deciding whether a new plan does only what an approved one showed. When in doubt, it does not."""
 
+from collections.abc import Mapping
+
 from landform.engine.changes import Action, Change, OutputChange, Plan
 from landform.schema.validity import value_problems
 from landform.values.equality import same
 from landform.values.marks import unmark_deep
 from landform.values.paths import transform
 from landform.values.types import DYNAMIC, STRING
-from landform.values.value import Null, Value
+from landform.values.value import NULL, Null, Value
 
 
 def unapproved_changes(approved: Plan, new: Plan) -> list[str]:
@@ -23,6 +25,11 @@ def unapproved_changes(approved: Plan, new: Plan) -> list[str]:
         if change.action is not Action.NO_OP and not _covers_output(approved.outputs.get(name), change)
     ]
     return changes + outputs
+
+
+def changed_inputs(approved: Mapping[str, Value], new: Mapping[str, Value]) -> list[str]:
+    """An input can steer a provider or a provisioner, neither of which shows in a plan."""
+    return [name for name in sorted({*approved, *new}) if not _fits(approved.get(name, NULL), new.get(name, NULL))]
 
 
 def _does_something(change: Change) -> bool:

@@ -1,6 +1,7 @@
 """Sending stacks to workers, no more at once than were asked for."""
 
 import asyncio
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -43,9 +44,15 @@ class Dispatcher:
         return self._modules[source]
 
     async def send(
-        self, activity: Activity, stack: Stack, *, proposal: bytes = b"", upstream_pending: bool = False
+        self,
+        activity: Activity,
+        stack: Stack,
+        *,
+        proposal: bytes = b"",
+        upstream_pending: bool = False,
+        starting: Callable[[], None] = lambda: None,
     ) -> Reply | None:
-        """None if an interrupt came first."""
+        """None if an interrupt came first. `starting` is called once the stack's turn has come."""
         job, loop = self._job(activity, stack, proposal, upstream_pending), asyncio.get_running_loop()
 
         def emit(event: Event) -> None:
@@ -54,6 +61,7 @@ class Dispatcher:
         async with self._slots:
             if self.interrupt.requested:
                 return None
+            starting()
             self.observer.started(stack.address, activity)
             try:
                 return await loop.run_in_executor(self._threads, self._workers.run, job, emit)
@@ -84,6 +92,7 @@ class Dispatcher:
             local_state=rollout.local_state(stack.address),
             creates_backend=stack.block.creates_backend,
             recorded_place=entry.state if entry and not request.reconfigure else "",
+            recorded_lineage=entry.lineage if entry and not request.reconfigure else "",
             upstream_pending=upstream_pending,
             plan_options=self._plan_options(stack.block),
             keep_proposal=request.operation != "plan",

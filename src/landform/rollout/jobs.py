@@ -23,6 +23,7 @@ class Job(Struct, frozen=True, kw_only=True):
     local_state: Path  # for a stack that names no other place, or whose bucket is yet to be made
     creates_backend: bool = False
     recorded_place: str = ""  # where its state must still be, if it was ever applied
+    recorded_lineage: str = ""  # which state that must be, if it was left with resources
     upstream_pending: bool = False  # whether stacks that it needs have changes yet to be applied
     plan_options: PlanOptions = PlanOptions()
     keep_proposal: bool = False
@@ -40,6 +41,8 @@ class Reply(Struct, kw_only=True):
     identity: str = ""  # the same for two stacks only if they would share a state
     outputs: dict[str, StoredOutput] | None = None  # None if the state was not reached
     resources: int = 0
+    lineage: str = ""
+    configuration: str = ""  # a digest of the files that the plan was made from
     plan: Plan | None = None
     schemas: dict[Provider, ProviderSchema] = field(default_factory=dict)
     proposal: bytes = b""  # empty if applying it would do nothing at all

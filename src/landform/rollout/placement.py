@@ -3,7 +3,7 @@
 import os
 
 from landform.config.model import Module
-from landform.diagnostics import Error, error
+from landform.diagnostics import Diagnostic, Error, error
 from landform.rollout.stack_workspace import StackWorkspace
 from landform.state.backends.base import Store
 from landform.state.backends.remote import RemoteStore
@@ -41,6 +41,16 @@ def choose_backend(workspace: StackWorkspace, module: Module, home: BackendRecor
     _refuse_abandoning(workspace, BackendRecord("local", {"path": "terraform.tfstate"}), workspace.in_use)
     if module.backend and job.activity != "read":
         _note_backend(workspace, module)
+
+
+def other_state(place: str, lineage: str) -> Diagnostic:
+    """Going on would make the stack's resources a second time, or report them as destroyed."""
+    found = "holds an unrelated state" if lineage else "holds no state"
+    detail = (
+        f"The stack was left with resources, but {place} now {found}. Restore the state, or check the account and "
+        "the checkout in use. If the resources are gone or this is meant, apply with -reconfigure."
+    )
+    return Diagnostic("The stack's state is missing", detail)
 
 
 def _destroys(workspace: StackWorkspace) -> bool:

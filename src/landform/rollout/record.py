@@ -23,6 +23,7 @@ class Entry(Struct, frozen=True, kw_only=True, omit_defaults=True):
     key: str | None = None
     source: str
     state: str  # where it is kept
+    lineage: str = ""  # of that state, if it was left with resources
     last_run: LastRun
     null_outputs: tuple[str, ...] = ()  # a state leaves these out, just like outputs that were never applied
 

@@ -27,7 +27,7 @@ class Request(Struct, frozen=True, kw_only=True):
     scheduler: str = ""  # of a Dask cluster
     plan_destroy: bool = False  # for "plan": show what "destroy" would do
     refresh: bool = True
-    reconfigure: bool = False  # accept that a stack's state is somewhere else than the record says
+    reconfigure: bool = False  # accept that a stack's state is elsewhere, or another, than the record says
     parallelism: int = 10
     lock: bool = True
     lock_timeout: float = 0.0

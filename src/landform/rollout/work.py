@@ -1,10 +1,11 @@
 """Carrying out one job, in a worker process."""
 
+import hashlib
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import TypeVar
 
-from msgspec import structs
+from msgspec import json, structs
 
 from landform.diagnostics import Diagnostic, Error, error
 from landform.engine.changes import Action, Plan
@@ -69,6 +70,8 @@ class _Work:
             reply.diagnostics += [_reworded(each) for each in failure.diagnostics if not reply.deferral]
         if session := self._workspace.last_session:
             self._saw(session.state)
+        if job.activity != "apply" and reply.outputs is not None and job.recorded_lineage not in ("", reply.lineage):
+            return Reply(diagnostics=[placement.other_state(reply.place, reply.lineage)], place=reply.place)
         adoptions = job.plan_options.adoptions
         reply.diagnostics = [explain_conflict(each, adoptions) for each in dict.fromkeys(reply.diagnostics)]
         return reply
@@ -99,7 +102,7 @@ class _Work:
             return State()
 
     def _saw(self, state: State) -> None:
-        self._reply.outputs = dict(state.outputs)
+        self._reply.outputs, self._reply.lineage = dict(state.outputs), state.lineage
         self._reply.resources = sum(key.address.resource.mode == "managed" for key in state.objects)
 
     async def _plan(self, *, moving: bool) -> None:
@@ -111,6 +114,7 @@ class _Work:
         reply.schemas = _schemas_in(reply.plan, schemas)
         if not job.keep_proposal:
             return
+        reply.configuration = hashlib.sha256(json.encode(proposal.config.files, order="sorted")).hexdigest()
         # Even without changes, an apply stores what was refreshed and settles what an interrupted run left.
         stored = structs.replace(session.state, checks=plan.prior_state.checks)
         if plan.has_changes or moving or session.unsettled or not same_content(stored, plan.prior_state):

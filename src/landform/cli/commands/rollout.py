@@ -35,7 +35,7 @@ _READING = (
     Flag("projects", "In a landing zone, work on these projects alone.", "A,B"),
     Flag("jobs", f"Work on at most this many stacks at once (default {DEFAULT_JOBS}).", "N"),
     Flag("scheduler", "Run the stacks on the Dask cluster at this address.", "ADDRESS"),
-    Flag("reconfigure", "Accept that a stack's state is not where it was last applied."),
+    Flag("reconfigure", "Accept that a stack's state has moved, is gone, or is another one."),
     JSON,
 )
 _IMPORT_EXISTING = Flag("import-existing", "In a landing zone, adopt the resources that exist already.")
