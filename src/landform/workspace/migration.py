@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import TypeAlias
 
 from landform.diagnostics import error
-from landform.state.backends.base import Backend, Store
+from landform.state.backends.base import DEFAULT_WORKSPACE, Backend, Store
 from landform.state.compare import same_content
 from landform.state.lock_info import new_lock_info
 from landform.state.model import State
@@ -57,9 +57,16 @@ async def migrate(
 def _describe(name: str, source: Backend, destination: Backend) -> str:
     """What copying a workspace would do; nothing if there is no need to."""
     old = source.store(name)
-    state, _ = read_state(old)
-    if _is_empty(state):
+    state, warnings = read_state(old)
+    if _is_empty(state) and not any(each.code == "state-unsettled" for each in warnings):
         return ""
+    if name != DEFAULT_WORKSPACE and not destination.has_workspaces:
+        raise error(
+            "The new backend has no workspaces",
+            f'Workspace "{name}" holds state, so nothing was copied. With the previous backend settings, save each '
+            'workspace with "landform state pull" and select the default one. Then, for each new address, run '
+            '"landform init -reconfigure" and "landform state push".',
+        )
     new = destination.store(name)
     if (new.identity, new.journal) == (old.identity, old.journal):
         return ""

@@ -58,6 +58,7 @@ class Store(ABC):
 class Backend(ABC):
     # Settings whose values must stay out of messages, logs and saved plans.
     secret_settings: frozenset[str] = frozenset()
+    has_workspaces: ClassVar[bool] = True
 
     @abstractmethod
     def workspaces(self) -> list[str]:

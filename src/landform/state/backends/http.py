@@ -89,6 +89,8 @@ def _tls(settings: Settings) -> ssl.SSLContext:
 
 
 class HttpBackend(RemoteBackend):
+    has_workspaces = False
+
     def __init__(self, settings: Settings, directory: Path, data_dir: Path) -> None:
         super().__init__(directory, data_dir)
         if (address := _url(settings, "address")) is None:

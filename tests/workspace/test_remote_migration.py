@@ -1,0 +1,41 @@
+"""Moving every workspace from one remote backend to the next."""
+
+import asyncio
+import json
+import os
+
+import pytest
+
+import landform
+from landform.diagnostics import Error
+from landform.workspace.init import initialize
+from landform.workspace.options import InitOptions, Options
+from landform.workspace.workspace import Workspace
+from tests.state.conftest import aws, gcs_site, http_site, pg_site, postgres, s3_site  # noqa: F401
+
+
+def move(project, site):
+    site.configure(project)
+    workspace = Workspace(Options(directory=project.path, environ=dict(os.environ)))
+    asyncio.run(initialize(workspace, InitOptions(force_copy=True)))
+
+
+def test_workspaces_follow_from_backend_to_backend(request, project):
+    project.write("main.tf", 'output "where" { value = terraform.workspace }')
+    for name in ("default", "blue"):
+        landform.Workspace(project.path, env={"TF_WORKSPACE": name}).apply()
+    for kind in ("s3", "gcs", "pg"):
+        site = request.getfixturevalue(f"{kind}_site")
+        move(project, site)
+        reader = project.sibling(kind)
+        source = {"s": {"backend": kind, "workspace": "blue", "config": site.settings}}
+        output = {"seen": {"value": "${data.terraform_remote_state.s.outputs.where}"}}
+        reader.write("main.tf.json", json.dumps({"data": {"terraform_remote_state": source}, "output": output}))
+        landform.Workspace(reader.path).apply()
+        assert reader.read_json("terraform.tfstate")["outputs"]["seen"]["value"] == "blue"
+    assert project.outputs("tofu") == {"where": "default"}
+
+    http = request.getfixturevalue("http_site")
+    with pytest.raises(Error, match='Workspace "blue" holds state, so nothing was copied'):
+        move(project, http)
+    assert not http.server.states
