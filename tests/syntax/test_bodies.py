@@ -52,6 +52,7 @@ def test_files_that_cannot_be_read(tmp_path, monkeypatch):
         ('a "b"\n{}', "Invalid block definition"),
         ('"a" = 1', "without quotes"),
         ("a = 1\rb = 2", "carriage return"),
+        ("# note\ra = 1\r", "carriage return"),
         ("}", "closes nothing"),
     ],
 )

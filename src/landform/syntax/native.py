@@ -30,6 +30,9 @@ def parse_template(source: Source) -> Expression:
 
 class _FileParser(ExpressionParser):
     def file(self) -> NativeBody:
+        # After a first comment, a file whose lines end in carriage returns would otherwise read as empty.
+        if self.input.find("\n", 0, -1) < 0 and "\r" in self.input.strip():
+            raise self._invalid_character(self.input.index("\r"))
         self.lines_count = True
         self.advance()
         attributes, blocks = self._items_of_body()
