@@ -9,7 +9,9 @@ import pytest
 
 from landform.diagnostics import Error
 from landform.maps.model import Edge, Map, Node
+from landform.maps.writers import sizes
 from landform.maps.writers.formats import FORMATS, Style, write
+from landform.maps.writers.geometry import Box
 from landform.maps.writers.layout import lay_out
 from landform.maps.writers.thinning import thin
 from tests.maps.folder import EXAMPLES, REPOSITORY
@@ -86,10 +88,18 @@ def random_map(seed, size):
 
 
 @pytest.mark.parametrize("seed", range(20))
-def test_boxes_nest_and_never_overlap(seed):
+def test_boxes_nest_and_nothing_overlaps(seed):
     map_ = random_map(seed, 24)
     layout = lay_out(map_, True)
     assert len(layout.paths) == len(map_.edges)
+    labels = [Box(path.label[0] - 16, path.label[1] - 7, 32, 10) for path in layout.paths.values()]
+    lettered = [
+        box._replace(width=sizes.header_width(each) - 14, height=28) if each.role == "container" else box
+        for each in map_.nodes
+        for box in [layout.boxes[each.id]]
+    ]
+    for index, label in enumerate(labels):
+        assert not any(map(label.overlaps, lettered + labels[:index]))
     for parent, children in map_.children().items():
         boxes = [layout.boxes[child.id] for child in children]
         for a, b in combinations(boxes, 2):

@@ -2,44 +2,26 @@
 
 import json
 import math
+import random
 import threading
 from collections import Counter
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any, NamedTuple
-
-from msgspec import Struct, field
 
 from landform.diagnostics import error
 from landform.maps.model import Map, Node
 from landform.maps.writers import look, sizes
 from landform.maps.writers.columns import assign_columns, columns_inside
 from landform.maps.writers.extras import import_extra
+from landform.maps.writers.geometry import Box, Layout, Path, Point
+from landform.maps.writers.tidying import tidy
 
-Point = tuple[float, float]
 _GAP = 16
 _POINTS_PER_INCH = 72
+_MAX_ATTEMPTS = 8
+_EDGES_TO_TRY = 150  # over all the attempts
 _GRAPHVIZ = threading.Lock()  # it keeps global state
-
-
-class Box(NamedTuple):
-    x: float
-    y: float
-    width: float
-    height: float
-
-
-class Path(NamedTuple):
-    points: list[Point]  # a start, then three for each curve
-    tip: Point
-    label: Point | None
-
-
-class Layout(Struct):
-    width: float = 0
-    height: float = 0
-    boxes: dict[str, Box] = field(default_factory=dict)
-    anchors: dict[str, Box] = field(default_factory=dict)  # by container
-    paths: dict[int, Path] = field(default_factory=dict)  # by the edge's position
 
 
 class _Shelf(NamedTuple):
@@ -52,14 +34,29 @@ class _Shelf(NamedTuple):
 
 
 def lay_out(map_: Map, icons: bool) -> Layout:
-    return _Planner(map_, icons).layout()
+    """Graphviz's result turns on the order of its input, so a small map is tried in several orders."""
+    attempts = min(_MAX_ATTEMPTS, len(map_.edges), _EDGES_TO_TRY // max(len(map_.edges), 1))
+    layout = min((_Planner(map_, icons, seed).layout() for seed in range(max(attempts, 1))), key=_climbing)
+    tidy(map_, layout)
+    return layout
+
+
+def _climbing(layout: Layout) -> float:
+    """How far the edges run up and down, when all could at best run straight across."""
+    return sum(abs(a[1] - b[1]) for path in layout.paths.values() for a, b in pairwise(path.points))
 
 
 class _Planner:
-    def __init__(self, map_: Map, icons: bool) -> None:
+    def __init__(self, map_: Map, icons: bool, seed: int) -> None:
         self._map = map_
         self._icons = icons
         self._children = map_.children()
+        self._edges = list(enumerate(map_.edges))
+        if seed:
+            shuffle = random.Random(seed).shuffle
+            shuffle(self._edges)
+            for siblings in self._children.values():
+                shuffle(siblings)
         self._numbers = {node.id: number for number, node in enumerate(map_.nodes)}
         self._ends = {end for edge in map_.edges for end in (edge.source, edge.target)}
         self._shelves: dict[str, _Shelf] = {}
@@ -79,7 +76,8 @@ class _Planner:
         return result
 
     def _loose(self, parent: str | None) -> list[Node]:
-        return [node for node in self._children.get(parent, ()) if node.id not in self._wired]
+        loose = [node for node in self._children.get(parent, ()) if node.id not in self._wired]
+        return sorted(loose, key=lambda node: node.id)
 
     def _pack(self, nodes: list[Node], room: float = 0, flatness: float = 1.8) -> _Shelf:
         """A grid of equal columns, or rows where the sizes differ too much for that."""
@@ -125,7 +123,7 @@ class _Planner:
         if 0 in self._columns and 1 in self._columns and not self._steps_from_outside():
             yield f"{self._columns[0][0]} -> {self._columns[1][0]} [style=invis];"
         arrivals = Counter(edge.target for edge in self._map.edges)
-        for number, edge in enumerate(self._map.edges):
+        for number, edge in self._edges:
             text = look.edge_text(edge)
             label = f", label={_blank(sizes.text_width(text, sizes.EDGE_SIZE, bold=True) + 10, 18)}" if text else ""
             weight = 1 if edge.kind == "dependency" else 4

@@ -5,8 +5,8 @@ from html import escape
 
 from landform.maps.model import Change, Edge, Node
 from landform.maps.writers import look, sizes
+from landform.maps.writers.geometry import Box, Path, Point
 from landform.maps.writers.icons import ICONS
-from landform.maps.writers.layout import Box, Path, Point
 
 _DASHES = {"traffic": "", "access": "7 4", "dependency": "2 4"}
 

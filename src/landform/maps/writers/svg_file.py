@@ -7,7 +7,8 @@ from typing import NamedTuple
 from landform.maps.model import INTERNET, Edge, Map, Node
 from landform.maps.writers import look, shapes, sizes
 from landform.maps.writers.formats import Style
-from landform.maps.writers.layout import Box, Layout, Path, lay_out
+from landform.maps.writers.geometry import Box, Layout, Path
+from landform.maps.writers.layout import lay_out
 from landform.maps.writers.thinning import thin
 
 _MARGIN = 24
