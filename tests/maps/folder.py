@@ -60,6 +60,14 @@ def state(*resources, **more):
     return json.dumps({"version": 4, "serial": 1, "lineage": "real-lineage", "resources": resources, **more}).encode()
 
 
+def json_plan(*changes):
+    entries = [
+        {"address": address, "change": {"actions": actions.split(), "before": before, "after": after}}
+        for address, actions, before, after in changes
+    ]
+    return json.dumps({"format_version": "1.2", "resource_changes": entries}).encode()
+
+
 def edges(map_, kind="traffic"):
     return {(edge.source, edge.target): edge.label for edge in map_.edges if edge.kind == kind}
 

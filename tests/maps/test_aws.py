@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.maps.folder import edges, node, parents, resource, state
+from tests.maps.folder import edges, json_plan, node, parents, resource, state
 
 TWO_SERVERS = """
 resource "aws_security_group" "a" {}
@@ -76,7 +76,7 @@ def test_listeners_lead_to_a_scaling_group_through_its_template(folder):
           launch_template { id = aws_launch_template.x.id }
         }
     """)
-    assert edges(map_) == {("internet", "aws_lb.x"): "listeners", ("aws_lb.x", "aws_autoscaling_group.x"): "tcp/8443"}
+    assert edges(map_) == {("internet", "aws_lb.x"): "tcp/443", ("aws_lb.x", "aws_autoscaling_group.x"): "tcp/8443"}
     assert "aws_launch_template.x" not in parents(map_)
 
 
@@ -145,14 +145,6 @@ def test_a_rule_among_very_many_members_is_drawn_once(folder):
     servers = [resource(f"aws_instance.s{n}", vpc_security_group_ids=["sg-1"]) for n in range(100)]
     map_ = folder.map(state(group, *servers))
     assert len(map_.edges) == 200 and node(map_, "aws_security_group.all").role == "connector"
-
-
-def json_plan(*changes):
-    entries = [
-        {"address": address, "change": {"actions": actions.split(), "before": before, "after": after}}
-        for address, actions, before, after in changes
-    ]
-    return json.dumps({"format_version": "1.2", "resource_changes": entries}).encode()
 
 
 def ports(low, high, **more):

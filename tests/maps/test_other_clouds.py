@@ -17,7 +17,7 @@ def test_the_azure_example(folder):
     map_ = folder.map(EXAMPLES / "azure-web")
     web = "azurerm_linux_virtual_machine_scale_set.web"
     assert edges(map_) == {
-        ("internet", "azurerm_public_ip.shop"): "listeners",
+        ("internet", "azurerm_public_ip.shop"): "tcp/443",
         ("azurerm_public_ip.shop", "azurerm_lb.web"): "",
         ("azurerm_lb.web", web): "tcp/443",
         ("internet", web): "tcp/443",

@@ -99,7 +99,7 @@ class _Pruner:
 
     def _tells_who(self, text: str) -> bool:
         """Whether it is the id of a list of addresses, or a public address outside the map, such as an office's."""
-        if text == PENDING or is_open(text):
+        if text == PENDING or is_open(text) or text in self._reader.harmless:
             return False
         network = parse_range(text.partition("-")[0]) if "." in text or ":" in text else None
         if network is None:

@@ -8,7 +8,7 @@ from landform.maps.derive.reader import Block, Reader, whole
 from landform.maps.derive.wiring import Route, Wiring
 from landform.maps.inventory import Item
 from landform.maps.model import INTERNET, Rule
-from landform.maps.rules.vocabulary import OUTSIDE, SELF, Flow
+from landform.maps.rules.vocabulary import LISTENERS, OUTSIDE, SELF, Flow
 
 
 class _Hop(NamedTuple):
@@ -43,13 +43,14 @@ def _hops(reader: Reader) -> tuple[dict[Item | None, list[_Hop]], dict[Item, tup
     """The hops from each item, with None for the internet; and the ports that a connector sets for all it passes on."""
     hops: dict[Item | None, list[_Hop]] = {}
     own_rules: dict[Item, tuple[Rule, ...]] = {}
+    listeners = _listeners(reader)
     for item, kind in reader.kinds.items():
         block = whole(item)
         found: list[Item] = []  # a dependency that served as one end cannot be the other too
         for flow in kind.flows:
             if not _applies(reader, block, flow):
                 continue
-            rules = _rules(reader, block, flow)
+            rules = (flow.label == LISTENERS and tuple(listeners.get(item, ()))) or _rules(reader, block, flow)
             if flow.source is SELF and flow.target is SELF:
                 own_rules[item] = rules
                 continue
@@ -59,6 +60,15 @@ def _hops(reader: Reader) -> tuple[dict[Item | None, list[_Hop]], dict[Item, tup
             for source in [None] if flow.source is OUTSIDE else sources:
                 hops.setdefault(source, []).extend(_Hop(target, rules) for target in targets)
     return hops, own_rules
+
+
+def _listeners(reader: Reader) -> dict[Item, list[Rule]]:
+    found: dict[Item, list[Rule]] = {}
+    for item, kind in reader.kinds.items():
+        if flow := kind.listens:
+            for balancer in reader.find(whole(item), flow.source):
+                found.setdefault(balancer, []).extend(_rules(reader, whole(item), flow))
+    return found
 
 
 def _applies(reader: Reader, block: Block, flow: Flow) -> bool:

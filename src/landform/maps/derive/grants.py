@@ -11,7 +11,7 @@ from landform.maps.model import INTERNET, Rule
 from landform.maps.rules.vocabulary import Grant, Kind, Ref
 
 _EVERYWHERE = "Not drawn: {} granting access to every resource or to none on the map. -raw shows the resources."
-_PUBLIC = ("allUsers", "allAuthenticatedUsers")
+_INCLUDED = Ref("document", "source_policy_documents override_policy_documents source_json override_json", guess=False)
 _READING = ("get", "list", "describe", "query", "scan", "receive", "batchget", "head", "select", "decrypt", "read")
 
 
@@ -30,7 +30,8 @@ _BLOCKS = _Spelling("effect", "actions", "resources", "principals.identifiers", 
 def connect_grants(wiring: Wiring, links: Links) -> None:
     for item, kind in wiring.reader.kinds.items():
         for grant in kind.grants:
-            _binding(wiring, links, item, grant)
+            for block in _binding_blocks(wiring.reader, item, grant) if item.managed else ():
+                _binding(wiring, links, item, block, grant)
         if kind.policy:
             _policy(wiring, links, item, kind)
 
@@ -39,16 +40,28 @@ def _holders(wiring: Wiring, identities: list[Item]) -> Ends:
     return {node: route for identity in identities for node, route in wiring.members(identity).items()}
 
 
-def _binding(wiring: Wiring, links: Links, item: Item, grant: Grant) -> None:
-    reader, block = wiring.reader, whole(item)
+def _binding_blocks(reader: Reader, item: Item, grant: Grant) -> list[Block]:
+    """Google's whole policies are JSON, which until it is known has to be read from its data source."""
+    if not grant.block:
+        return [whole(item)]
+    if found := reader.blocks(whole(item), grant.block):
+        return found
+    sources = reader.find(whole(item), Ref("document", grant.block, guess=False))
+    return [block for source in sources for block in reader.blocks(whole(source), "binding")]
+
+
+def _binding(wiring: Wiring, links: Links, item: Item, block: Block, grant: Grant) -> None:
+    reader = wiring.reader
     holders = _holders(wiring, reader.find(block, grant.holders))
-    if reader.texts(block, grant.holders.paths, among=_PUBLIC):
+    if reader.texts(block, grant.holders.paths, among=grant.public):
         holders[INTERNET] = ()
-    targets: Ends = {target.node: () for target in reader.find(block, grant.target) if target in wiring.used}
-    if holders and not targets:
+    if not holders:
+        return
+    targets: Ends = {target.node: () for target in reader.find(whole(item), grant.target) if target in wiring.used}
+    if not targets:
         links.omissions[_EVERYWHERE] += 1
     for role in reader.texts(block, grant.role) or ["access"]:
-        links.join(holders, targets, Rule(role.rpartition("/")[2], item.node), grant.kind)
+        links.join(holders, targets, Rule(role.rpartition("/")[2], item.node), "access")
 
 
 def _policy(wiring: Wiring, links: Links, item: Item, kind: Kind) -> None:
@@ -88,14 +101,15 @@ def drop_stale_copies(before: list[Item], after: list[Item]) -> None:
 
 def _statements(reader: Reader, block: Block, path: str) -> Iterator[tuple[Block, _Spelling]]:
     documents = reader.blocks(block, path)
+    sources = [] if documents else reader.find(block, Ref("document", path))
+    for source in sources:
+        yield from ((statement, _BLOCKS) for statement in reader.blocks(whole(source), "statement"))
+        documents += reader.blocks(whole(source), _INCLUDED.paths)
+        sources += [other for other in reader.find(whole(source), _INCLUDED) if other not in sources]
     for document in documents:
         yield from ((statement, _JSON) for statement in reader.blocks(document, "Statement"))
-    if not documents:
-        sources = reader.find(block, Ref("document", path))
-        for source in sources:
-            yield from ((statement, _BLOCKS) for statement in reader.blocks(whole(source), "statement"))
-        if not sources and reader.is_unknown(block, path):
-            yield block, _Spelling("", "", path, path, "")  # all that is known is what it refers to
+    if not documents and not sources and reader.is_unknown(block, path):
+        yield block, _Spelling("", "", path, path, "")  # all that is known is what it refers to
 
 
 def _principals(wiring: Wiring, statement: Block, spelling: _Spelling) -> Ends:

@@ -9,6 +9,7 @@ _UNIQUE = (
     "id arn self_link self_link_unique email member principal_id instance_group url uri dns_name domain_name fqdn "
     "bucket_domain_name bucket_regional_domain_name website_endpoint invoke_arn execution_arn stream_arn "
     "api_endpoint root_resource_id default_hostname primary_blob_host primary_web_host primary_network_interface_id "
+    "resource_manager_id resource_versionless_id qualified_arn "
     "public_ip private_ip private_ip_address access_ip_v4 ip_address address endpoint"
 )
 _NAMES = "name bucket function_name identifier cluster_identifier dataset_id table_id secret_id project_id family"

@@ -95,23 +95,49 @@ def regions(wiring: Wiring) -> dict[Item, str]:
 def place(wiring: Wiring, nodes: dict[str, Node]) -> list[Edge]:
     """Sets each node's parent, adds the regions, and gives the edges from nodes to their containers."""
     in_region, edges = regions(wiring), []
+    region_names: dict[str, str] = {}
     for name in dict.fromkeys(item.node for item in wiring.drawn):
         node, items = nodes[name], wiring.reader.instances[name]
+        if host := wiring.reader.kinds[items[0]].host:
+            hosts = [found for item in items for found in wiring.reader.find(whole(item), host) if found in wiring.used]
+            items = hosts or items
         subnets = {used.node for item in items for used in wiring.of_family(item, "subnet")} - {name}
         networks = {used.node for item in items for used in wiring.of_family(item, "network")} - {name}
         names = {in_region.get(item, "") for item in items}
+        region = region_names[name] = names.pop() if len(names) == 1 else ""
         if len(subnets) == 1:
             node.parent = min(subnets)
         elif len(networks) == 1:
             node.parent = min(networks)
-        elif len(names) == 1 and (region := names.pop()):
-            node.parent = f"region:{region}"
-            nodes.setdefault(node.parent, _region_node(node.parent, region))
+        elif region:
+            _put_in_region(node, region, nodes)
         if len(subnets) > 1:
             node.attributes["subnets"] = _listing(nodes[subnet].label for subnet in subnets)
         edges += [Edge(source=name, target=other, kind="dependency", implied=True) for other in subnets | networks]
+    _place_global_networks(wiring, nodes, region_names)
     return edges
 
 
-def _region_node(name: str, region: str) -> Node:
-    return Node(id=name, type="region", label=region, title="Region", role="container", icon="region")
+def _place_global_networks(wiring: Wiring, nodes: dict[str, Node], region_names: dict[str, str]) -> None:
+    """Such a network sits in the one region that it is used in, or else holds a box for each."""
+    kinds = wiring.reader.kinds
+    contents: dict[str | None, list[str]] = {
+        item.node: [] for item in wiring.drawn if kinds[item].family == "network" and not kinds[item].regional
+    }
+    for name, region in region_names.items():
+        if region and nodes[name].parent in contents:
+            contents[nodes[name].parent].append(name)
+    for network, names in contents.items():
+        if len({region_names[name] for name in names}) == 1:
+            _put_in_region(nodes[str(network)], region_names[names[0]], nodes)
+        else:
+            for name in names:
+                _put_in_region(nodes[name], region_names[name], nodes)
+
+
+def _put_in_region(node: Node, region: str, nodes: dict[str, Node]) -> None:
+    name = f"region:{region}" + (f"@{node.parent}" if node.parent else "")
+    box = Node(
+        id=name, type="region", label=region, title="Region", role="container", icon="region", parent=node.parent
+    )
+    node.parent = nodes.setdefault(name, box).id

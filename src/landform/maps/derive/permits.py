@@ -5,9 +5,12 @@ from typing import NamedTuple
 
 from landform.maps.derive.links import Links
 from landform.maps.derive.ports import ALL, port_label
+from landform.maps.derive.ranges import is_open
 from landform.maps.derive.reader import Block, Reader, whole
+from landform.maps.derive.wiring import Ends
 from landform.maps.inventory import Item
-from landform.maps.rules.vocabulary import Filter
+from landform.maps.model import Rule
+from landform.maps.rules.vocabulary import Filter, Ref
 
 UNKNOWN_PEER = "Left out: {} whose other end is sensitive or not known. A state, or -var, may supply it."
 _OUTWARD = ("egress", "outbound")
@@ -32,6 +35,18 @@ class Permit(NamedTuple):
         return self.group.address, self.outward, peer, self.ports, self.allow
 
 
+class Opening(NamedTuple):
+    """A rule with both its ends resolved."""
+
+    scope: object  # rules of one scope compete by priority
+    members: Ends
+    peers: Ends
+    outward: bool
+    rule: Rule
+    allow: bool
+    priority: int
+
+
 def read_permits(reader: Reader, links: Links) -> Iterator[Permit]:
     for item, kind in reader.kinds.items():
         for form in kind.filters if item.managed else ():
@@ -53,7 +68,13 @@ def _permits(reader: Reader, block: Block, form: Filter, links: Links) -> Iterat
     if peer_ref and not named and not ranges:
         named = reader.find(block, peer_ref, groups)
     unknown = reader.is_unknown(block, range_paths.replace("-", " "))
-    if unknown or not groups or (peer_ref and not named and reader.is_unknown(block, peer_ref.paths)):
+    # A machine's address is not known until the machine exists, but whose it will be is.
+    machines = reader.find(block, Ref("server", range_paths, False)) if unknown and not block.item.from_state else []
+    if (
+        (unknown and not machines)
+        or not groups
+        or (peer_ref and not named and reader.is_unknown(block, peer_ref.paths))
+    ):
         links.omissions[UNKNOWN_PEER] += 1
     elif range_paths == "remote_ip_prefix" and not named and not ranges and not reader.is_stripped(block, range_paths):
         # To OpenStack, a rule that names no remote end is about every address.
@@ -63,7 +84,7 @@ def _permits(reader: Reader, block: Block, form: Filter, links: Links) -> Iterat
     rank, ports = priority(reader, block, 0), _ports(reader, block, form)
     itself = reader.text(block, "self") == "true"
     for group in groups:
-        peers: list[Item | str] = [*named, *ranges, *([group] if itself else [])]
+        peers: list[Item | str] = [*named, *machines, *ranges, *([group] if itself else [])]
         yield from (Permit(block.item, group, outward, p, label, allow, rank, only) for p in peers for label in ports)
 
 
@@ -72,6 +93,8 @@ def _ranges(reader: Reader, block: Block, paths: str) -> list[str]:
     if "-" not in paths:
         return reader.texts(block, paths)
     ends = [reader.text(block, path) for path in paths.split("-")]
+    if is_open("-".join(ends)):
+        reader.keep(block, paths.replace("-", " "))
     return ["-".join(ends)] if all(ends) else []
 
 
@@ -81,13 +104,15 @@ def priority(reader: Reader, block: Block, default: int) -> int:
 
 
 def _ports(reader: Reader, block: Block, form: Filter) -> list[str]:
+    if form.label:
+        return [form.label]
     if reader.is_stripped(block, f"{form.protocol} {form.low} {form.ports}"):
         return [""]
     if form.ports:
         return listed_ports(reader, block, form.protocol, form.ports)
     protocol = "?" if reader.is_unknown(block, form.protocol) else reader.text(block, form.protocol)
     if port_label(protocol, "") == ALL:
-        return [ALL] if form.peers[0] else [""]
+        return [ALL]
     if reader.is_unknown(block, f"{form.low} {form.high}"):
         return [port_label(protocol, "?")]
     low, high = reader.text(block, form.low), reader.text(block, form.high)

@@ -1,5 +1,6 @@
 """Which nodes an address range in a firewall rule stands for."""
 
+from functools import cached_property
 from ipaddress import IPv4Network, IPv6Network, ip_address, ip_network
 from typing import TypeAlias
 
@@ -46,6 +47,36 @@ class Ranges:
                 for network in filter(None, map(parse_range, reader.texts(whole(item), paths))):
                     self._exact.setdefault(network, []).append(item)
 
+    @cached_property
+    def _addresses(self) -> dict[str, list[Network]]:
+        """By node, for those whose private addresses are all known."""
+        reader, found, unsure = self._wiring.reader, dict[str, list[Network]](), set()
+        for item, used in self._wiring.used.items():
+            for holder in (item, *used):
+                if holder in reader.kinds and (paths := reader.kinds[holder].addresses):
+                    own = list(filter(None, map(parse_range, reader.texts(whole(holder), paths))))
+                    found.setdefault(item.node, []).extend(own)
+                    unsure.update([] if own else [item.node])
+        return {node: own for node, own in found.items() if node not in unsure}
+
+    @cached_property
+    def _machines(self) -> dict[Network, list[str]]:
+        found: dict[Network, list[str]] = {}
+        for node, addresses in self._addresses.items():
+            for address in addresses:
+                found.setdefault(address, []).append(node)
+        return found
+
+    def nodes_in(self, text: str) -> set[str] | None:
+        """Those that may have an address in the range. None if that rules nobody out."""
+        network = None if is_open(text) else parse_range(text)
+        if network is None or not (containers := self.containers(text)):
+            return None
+        found = {node for container in containers for node in self._wiring.users(container)}
+        if network in self._exact:
+            return found
+        return {node for node in found if any(_within(own, network) for own in self._addresses.get(node, [network]))}
+
     def containers(self, text: str) -> list[Item]:
         """Those that the range covers; else the smallest that it is a part of."""
         if text not in self._found:
@@ -76,4 +107,8 @@ class Ranges:
             return {network.node: () for network in sorted(networks, key=lambda item: item.node)}
         found = self.containers(text)
         near = [item for item in found if item in networks or not networks.isdisjoint(self._wiring.used[item])]
+        if found and (network := parse_range(text)) is not None and network.num_addresses == 1:
+            machines = self._machines.get(network, ())
+            if inside := [node for node in machines if any(node in self._wiring.users(c) for c in near or found)]:
+                return dict.fromkeys(inside, ())
         return {item.node: () for item in near or found} or {EXTERNAL: ()}

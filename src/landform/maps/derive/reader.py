@@ -58,6 +58,7 @@ class Reader:
         self.instances: dict[str, list[Item]] = {}
         # For each slot that was read, what each of its values was taken to mean.
         self.reads: dict[Slot, dict[Scalar, list[Scalar | Item | Tag]]] | None = {} if record else None
+        self.harmless: set[Scalar] = set()
         self.documents: dict[str, Data | None] = {}
         self.unmanaged: dict[str, Item] = {}
         self._unique: dict[str, list[Item]] = {}
@@ -65,11 +66,24 @@ class Reader:
         self._nearest: dict[tuple[str, ...], list[str]] = {}
         for item in items:
             self.instances.setdefault(item.node, []).append(item)
-        for item in self.kinds:
+        for item, kind in self.kinds.items():
+            if kind.stands_for:
+                continue
             for key in {*unique_keys(item.attributes), *item.tokens}:
                 self._unique.setdefault(key, []).append(item)
             for key in set(name_keys(item.attributes)):
                 self._named.setdefault(key, []).append(item)
+        self._meant: dict[Item, list[Item]] = {}
+        self._resolve_aliases()
+
+    def _resolve_aliases(self) -> None:
+        self._meant = {
+            item: self.find(whole(item), ref) for item, kind in self.kinds.items() if (ref := kind.stands_for)
+        }
+        for item, meant in self._meant.items():
+            for key in {*unique_keys(item.attributes), *item.tokens}:
+                known = self._unique.setdefault(key, [])
+                known += [each for each in meant if each not in known]
 
     def _values(self, data: Data, paths: str) -> list[tuple[Slot, Any]]:
         found: list[tuple[Slot, Any]] = []
@@ -130,6 +144,10 @@ class Reader:
 
     def text(self, block: Block, paths: str) -> str:
         return next(iter(self.texts(block, paths)), "")
+
+    def keep(self, block: Block, paths: str) -> None:
+        """Tells `prune` that these values, which it would replace, give nothing away."""
+        self.harmless.update(self.texts(block, paths))
 
     def tags(self, block: Block, paths: str) -> list[str]:
         found = []
@@ -206,7 +224,8 @@ class Reader:
     def _guess(self, item: Item, families: str, but: Collection[Item]) -> Iterator[Item]:
         known = {other.node for other in but}
         for name in self.nearest(tuple([name for name in item.dependencies if name not in known])):
-            yield from self._fitting(self.instances[name], families, item)
+            meant = [each for other in self.instances[name] for each in self._meant.get(other, [other])]
+            yield from self._fitting(meant, families, item)
 
     def nearest(self, dependencies: tuple[str, ...]) -> list[str]:
         """A state lists indirect dependencies too. These are the ones that no other of them explains."""

@@ -8,9 +8,8 @@ import msgspec
 from msgspec import Raw, structs
 
 from landform.addresses import ModulePath
-from landform.config.calls import is_local_source
 from landform.config.files import Files
-from landform.config.loader import load_config, locate_local
+from landform.config.loader import load_config
 from landform.config.model import Config, ModuleCall
 from landform.diagnostics import Error, error
 from landform.limits import MAX_SOURCE_BYTES
@@ -18,6 +17,7 @@ from landform.maps.inputs.state import state_file_items
 from landform.maps.inventory import Inventory
 from landform.state.codec import check_state_size
 from landform.workspace.directory import WorkingDirectory
+from landform.workspace.offline import offline_locator
 
 STANDARD_INPUT = "<stdin>"
 _SINGLE_FILE_SUFFIXES = (".tf", ".tofu", ".tf.json", ".tofu.json")
@@ -127,13 +127,10 @@ def _add_modules(files: dict[str, str], disk: Files, directories: list[str]) -> 
 
 
 def _load(directory: WorkingDirectory, files: dict[str, str] | None, located: list[str] | None = None) -> Config:
-    def locate(path: ModulePath, call: ModuleCall, caller: str) -> str:
-        if is_local_source(call.source):
-            found = locate_local(path, call, caller)
-        else:
-            from landform.install.modules import installed_locator
+    find = offline_locator(directory.path, directory.data_dir)
 
-            found = installed_locator(directory.path, directory.data_dir)(path, call, caller)
+    def locate(path: ModulePath, call: ModuleCall, caller: str) -> str:
+        found = find(path, call, caller)
         if located is not None:
             located.append(posixpath.normpath(found))
         return found

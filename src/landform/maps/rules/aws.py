@@ -1,11 +1,11 @@
 """AWS: what is drawn, and where it sits. Type names lack their `aws_`."""
 
-from landform.maps.rules.aws_connectors import CONNECTORS
-from landform.maps.rules.vocabulary import OUTSIDE, SELF, Flow, Kind, Ref, amend, nodes, sends
+from landform.maps.rules.aws_connectors import CONNECTORS, PUBLIC_ACLS
+from landform.maps.rules.vocabulary import LISTENERS, OUTSIDE, SELF, Flow, Kind, Ref, amend, nodes, public_if, sends
 
 _GROUPS = Ref(
     "group",
-    "vpc_security_group_ids security_groups security_group_ids security_group_names vpc_security_groups "
+    "vpc_security_group_ids security_groups security_group_ids security_group_names "
     "vpc_config.security_group_ids vpc_options.security_group_ids network_configuration.security_groups "
     "network_interfaces.security_groups broker_node_group_info.security_groups compute_resources.security_group_ids "
     "ec2_attributes.emr_managed_master_security_group ec2_attributes.additional_master_security_groups",
@@ -15,7 +15,7 @@ _SUBNETS = Ref(
     "subnet_id subnets subnet_ids vpc_zone_identifier subnet_mapping.subnet_id vpc_config.subnet_ids "
     "vpc_config.subnets vpc_options.subnet_ids vpc_settings.subnet_ids network_configuration.subnets "
     "network_interfaces.subnet_id broker_node_group_info.client_subnets ec2_attributes.subnet_id "
-    "compute_resources.subnets",
+    "compute_resources.subnets ec2_attributes.subnet_ids connect_settings.subnet_ids subnet_configuration.subnet_id",
 )
 _VPC = Ref("network", "vpc_id", guess=False)
 _SUBNET_GROUP = Ref(
@@ -194,8 +194,11 @@ amend(
 )
 # Without a security group, nothing stands between a public network load balancer and the internet.
 _UNGUARDED = (("load_balancer_type", ("network",)), ("internal", ("", "false")), ("security_groups", ("",)))
-amend(TABLE, "lb", Flow(OUTSIDE, SELF, "listeners", when=_UNGUARDED))
+amend(TABLE, "lb", Flow(OUTSIDE, SELF, LISTENERS, when=_UNGUARDED))
 
+TABLE["s3_bucket"] = TABLE["s3_bucket"]._replace(grants=(public_if(SELF, "acl", *PUBLIC_ACLS),))
+TABLE["instance"] = TABLE["instance"]._replace(addresses="private_ip")
+TABLE["rds_cluster_instance"] = TABLE["rds_cluster_instance"]._replace(host=Ref("database", "cluster_identifier"))
 for _name in ("s3_bucket", "sqs_queue", "sns_topic"):
     TABLE[_name] = TABLE[_name]._replace(policy="policy", guards=SELF)
 for _name in ("vpc", "subnet", "security_group"):

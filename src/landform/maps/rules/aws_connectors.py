@@ -1,10 +1,26 @@
 """AWS: the types that fold into edges."""
 
-from landform.maps.rules.vocabulary import OUTSIDE, SELF, Filter, Flow, Kind, Ref, attachment, hop, relay, sends
+from landform.maps.rules.vocabulary import (
+    OUTSIDE,
+    SELF,
+    Filter,
+    Flow,
+    Kind,
+    Ref,
+    alias,
+    attachment,
+    hop,
+    public_if,
+    relay,
+    sends,
+)
 
+PUBLIC_ACLS = ("public-read", "public-read-write")
 _RANGES = "cidr_blocks ipv6_cidr_blocks prefix_list_ids"
 _OWNER = Ref("group", "security_group_id")
-_ROLE = Ref("identity", "role roles user users")
+_ROLE = Ref("identity", "role roles user users group groups")
+_LISTENER = Flow(Ref("balancer", "load_balancer_arn"), SELF, "unknown ports", "port", "protocol")
+_USER, _TEAM = Ref("identity", "user users", False), Ref("identity", "group groups", False)
 _POLICY = Ref("policy", "policy_arn")
 _FUNCTION = Ref("function", "function_name function_arn")
 _FORWARD = Ref(
@@ -65,7 +81,7 @@ _BALANCERS = {
         "listener",
         Flow(Ref("balancer", "load_balancer_arn"), SELF, port="port", protocol="protocol"),
         Flow(SELF, _FORWARD),
-    ),
+    )._replace(listens=_LISTENER),
     "lb_listener_rule": hop(Ref("listener", "listener_arn"), _FORWARD),
     "lb_target_group": relay("pool", Flow(SELF, SELF, port="port", protocol="protocol")),
     "lb_target_group_attachment": hop(
@@ -80,6 +96,12 @@ _BALANCERS = {
     ),
 }
 _EVENTS = {
+    "lambda_alias": alias("function", "function_name"),
+    "lambda_function_event_invoke_config": hop(
+        _FUNCTION,
+        Ref("node", "destination_config.on_success.destination destination_config.on_failure.destination", False),
+        "results",
+    ),
     "lambda_event_source_mapping": hop(Ref("queue stream table", "event_source_arn"), _FUNCTION, "events"),
     "lambda_permission": hop(Ref("node pool", "source_arn", False), _FUNCTION, "invoke"),
     "lambda_function_url": hop(OUTSIDE, _FUNCTION, "tcp/443"),
@@ -89,6 +111,10 @@ _EVENTS = {
     "sqs_queue_redrive_policy": hop(
         Ref("queue", "queue_url", False), Ref("queue", "redrive_policy.deadLetterTargetArn", False), "failures"
     ),
+    "s3_bucket_replication_configuration": hop(
+        Ref("bucket", "bucket"), Ref("bucket", "rule.destination.bucket"), "replication"
+    ),
+    "s3_bucket_logging": hop(Ref("bucket", "bucket"), Ref("bucket", "target_bucket"), "logs"),
     "s3_bucket_notification": relay(
         "link",
         Flow(Ref("bucket", "bucket"), SELF),
@@ -108,6 +134,14 @@ _IAM = {
     "iam_user_policy": Kind("connector", "policy", joins=((_ROLE, SELF),), policy="policy"),
     "iam_role_policy_attachment": attachment(_ROLE, _POLICY),
     "iam_user_policy_attachment": attachment(_ROLE, _POLICY),
+    "iam_group": Kind("connector", "identity"),
+    "iam_group_membership": attachment(_USER, _TEAM),
+    "iam_user_group_membership": attachment(_USER, _TEAM),
+    "iam_group_policy": Kind("connector", "policy", joins=((_ROLE, SELF),), policy="policy"),
+    "iam_group_policy_attachment": attachment(_ROLE, _POLICY),
+    "kms_alias": alias("key", "target_key_id"),
+    "secretsmanager_secret_version": alias("key", "secret_id"),
+    "s3_bucket_acl": Kind("connector", "grant", grants=(public_if(Ref("bucket", "bucket"), "acl", *PUBLIC_ACLS),)),
     "iam_policy_attachment": attachment(_ROLE, _POLICY),
     "s3_bucket_policy": _resource_policy("bucket", "bucket"),
     "sqs_queue_policy": _resource_policy("queue", "queue_url"),

@@ -1,6 +1,8 @@
 """Azure. Type names lack their `azurerm_`."""
 
+from landform.maps.rules.azure_nodes import GLOBAL, REGIONAL
 from landform.maps.rules.vocabulary import (
+    LISTENERS,
     OUTSIDE,
     SELF,
     Filter,
@@ -8,10 +10,12 @@ from landform.maps.rules.vocabulary import (
     Grant,
     Kind,
     Ref,
+    alias,
     amend,
     attachment,
     hop,
     nodes,
+    public_if,
     relay,
     sends,
 )
@@ -20,7 +24,9 @@ _SUBNET = Ref(
     "subnet",
     "subnet_id subnet_ids delegated_subnet_id virtual_network_subnet_id infrastructure_subnet_id "
     "ip_configuration.subnet_id network_interface.ip_configuration.subnet_id gateway_ip_configuration.subnet_id "
-    "frontend_ip_configuration.subnet_id default_node_pool.vnet_subnet_id vnet_subnet_id",
+    "frontend_ip_configuration.subnet_id default_node_pool.vnet_subnet_id vnet_subnet_id "
+    "network_profile.ip_configuration.subnet_id network_configuration.subnet_id network.app_subnet_id "
+    "virtual_network_configuration.subnet_id compute_subnet_id nat_ip_configuration.subnet_id",
 )
 _USES = (
     _SUBNET,
@@ -28,99 +34,12 @@ _USES = (
     Ref("interface", "network_interface_ids"),
     Ref(
         "group",
-        "network_interface.network_security_group_id network_interface.ip_configuration.application_security_group_ids",
+        "network_interface.network_security_group_id network_interface.ip_configuration.application_security_group_ids "
+        "network_profile.network_security_group_id network_profile.ip_configuration.application_security_group_ids",
         guess=False,
     ),
     Ref("principal", "identity.identity_ids", guess=False),
 )
-_NODES = """
-    virtual_machine | server | Virtual machine | vm_size
-    linux_virtual_machine | server | Linux machine | size zone
-    windows_virtual_machine | server | Windows machine | size zone
-    virtual_machine_scale_set | cluster | Scale set
-    linux_virtual_machine_scale_set | cluster | Scale set | sku instances
-    windows_virtual_machine_scale_set | cluster | Scale set | sku instances
-    orchestrated_virtual_machine_scale_set | cluster | Scale set | sku_name instances
-    dedicated_host | server | Dedicated host | sku_name
-    batch_pool | cluster | Batch pool | vm_size
-    service_fabric_cluster | cluster | Service Fabric
-    kubernetes_cluster | kubernetes | AKS cluster | kubernetes_version sku_tier
-    kubernetes_cluster_node_pool | cluster | AKS node pool | vm_size node_count
-    container_group | container | Container instances | os_type
-    container_app | container | Container app
-    container_app_environment | cluster | Container environment
-    container_registry | container | Container registry | sku
-    app_service | app | App Service
-    app_service_environment | app | App Service environment
-    app_service_environment_v3 | app | App Service environment
-    app_service_plan | cluster | App Service plan
-    service_plan | cluster | App Service plan | sku_name os_type
-    linux_web_app | app | Web app | https_only
-    windows_web_app | app | Web app | https_only
-    static_web_app | app | Static web app
-    spring_cloud_service | app | Spring Apps
-    function_app | function | Function app
-    linux_function_app | function | Function app
-    windows_function_app | function | Function app
-    logic_app_workflow | workflow | Logic app
-    data_factory | workflow | Data Factory
-    api_management | api | API Management | sku_name
-    lb | balancer | Load balancer | sku
-    application_gateway | balancer | Application Gateway | sku.tier
-    firewall | shield | Azure Firewall | sku_tier
-    web_application_firewall_policy | shield | WAF policy
-    bastion_host | shield | Bastion | sku
-    nat_gateway | gateway | NAT gateway
-    virtual_network_gateway | vpn | Network gateway | type sku
-    local_network_gateway | vpn | Local gateway
-    vpn_gateway | vpn | VPN gateway
-    virtual_hub | gateway | Virtual hub
-    virtual_wan | gateway | Virtual WAN
-    express_route_circuit | gateway | ExpressRoute
-    public_ip | address | Public IP | sku allocation_method
-    private_endpoint | endpoint | Private endpoint
-    mssql_server | database | SQL server | version public_network_access_enabled
-    mssql_database | database | SQL database | sku_name
-    mssql_elasticpool | database | SQL elastic pool
-    mssql_managed_instance | database | SQL managed instance | sku_name
-    sql_server | database | SQL server | version
-    sql_database | database | SQL database | edition
-    mysql_server | database | MySQL | version sku_name
-    mysql_flexible_server | database | MySQL | version sku_name
-    mariadb_server | database | MariaDB | version sku_name
-    postgresql_server | database | PostgreSQL | version sku_name
-    postgresql_flexible_server | database | PostgreSQL | sku_name version
-    cosmosdb_account | table | Cosmos DB | kind
-    redis_cache | cache | Cache for Redis | sku_name capacity
-    redis_enterprise_cluster | cache | Redis Enterprise | sku_name
-    storage_account | bucket | Storage account | account_tier account_replication_type
-    storage_share | disk | File share | quota
-    storage_queue | queue | Storage queue
-    managed_disk | disk | Managed disk | storage_account_type disk_size_gb
-    netapp_volume | disk | NetApp volume | service_level
-    key_vault | key | Key Vault | sku_name
-    servicebus_namespace | topic | Service Bus | sku
-    servicebus_queue | queue | Service Bus queue
-    servicebus_topic | topic | Service Bus topic
-    eventhub_namespace | stream | Event Hubs | sku
-    eventhub | stream | Event hub | partition_count
-    eventgrid_topic | topic | Event Grid topic
-    iothub | stream | IoT Hub
-    databricks_workspace | analytics | Databricks | sku
-    synapse_workspace | analytics | Synapse
-    kusto_cluster | analytics | Data Explorer
-    search_service | analytics | AI Search | sku
-    cognitive_account | analytics | AI services | kind
-    log_analytics_workspace | analytics | Log Analytics | sku
-"""
-_GLOBAL = """
-    frontdoor | cdn | Front Door
-    cdn_frontdoor_profile | cdn | Front Door | sku_name
-    cdn_endpoint | cdn | CDN endpoint
-    traffic_manager_profile | dns | Traffic Manager | traffic_routing_method
-    dns_zone | dns | DNS zone
-    private_dns_zone | dns | Private DNS zone
-"""
 _FROM = Ref("group", "source_application_security_group_ids", guess=False)
 _TO = Ref("group", "destination_application_security_group_ids", guess=False)
 _FROM_RANGES = "source_address_prefix source_address_prefixes"
@@ -145,10 +64,27 @@ _POOLS = Ref(
     "network_interface.ip_configuration.application_gateway_backend_address_pool_ids",
     guess=False,
 )
+_BALANCER = Ref("balancer", "loadbalancer_id")
+_FRONT = Flow(_BALANCER, SELF, "unknown ports", "frontend_port frontend_port_start", "protocol")
+_SERVER = Ref("database", "server_id server_name")
+_ACCOUNT = Ref("bucket", "storage_account_id storage_account_name")
+_OBJECT = Ref("principal node", "object_id", False)
+_PERMISSIONS = "secret_permissions key_permissions certificate_permissions"
+_SUBSCRIBER = Ref(
+    "node",
+    "azure_function_endpoint.function_id eventhub_endpoint_id service_bus_queue_endpoint_id "
+    "service_bus_topic_endpoint_id storage_queue_endpoint.storage_account_id webhook_endpoint.url",
+    guess=False,
+)
+_SERVER_PORTS = {
+    "tcp/1433": ("mssql", "sql"),
+    "tcp/3306": ("mysql", "mysql_flexible_server", "mariadb"),
+    "tcp/5432": ("postgresql", "postgresql_flexible_server"),
+}
 
 TABLE = {
-    **nodes(_NODES, *_USES),
-    **nodes(_GLOBAL, regional=False),
+    **nodes(REGIONAL, *_USES),
+    **nodes(GLOBAL, regional=False),
     "virtual_network": Kind("container", "network", "Virtual network", "address_space", ranges="address_space"),
     "subnet": Kind(
         "container",
@@ -159,7 +95,11 @@ TABLE = {
         ranges="address_prefixes address_prefix",
     ),
     "network_interface": Kind(
-        "part", "interface", uses=(_SUBNET, _NSG._replace(guess=False)), flows=(Flow(_PUBLIC_IP, SELF),)
+        "part",
+        "interface",
+        uses=(_SUBNET, _NSG._replace(guess=False)),
+        flows=(Flow(_PUBLIC_IP, SELF),),
+        addresses="ip_configuration.private_ip_address",
     ),
     "network_security_group": Kind("connector", "group", filters=(_RULE._replace(block="security_rule"),)),
     "network_security_rule": Kind(
@@ -187,7 +127,26 @@ TABLE = {
         Ref("pool", "backend_address_pool_ids backend_address_pool_id"),
         port="backend_port",
         protocol="protocol",
+    )._replace(listens=_FRONT),
+    "lb_nat_rule": relay(
+        "listener",
+        Flow(_BALANCER, SELF, port="backend_port", protocol="protocol"),
+        sends("pool", "backend_address_pool_id"),
+    )._replace(listens=_FRONT),
+    "network_interface_nat_rule_association": hop(Ref("listener", "nat_rule_id"), _NIC),
+    "nat_gateway_public_ip_association": hop(
+        Ref("gateway", "nat_gateway_id"), Ref("address", "public_ip_address_id"), "outbound"
     ),
+    "app_service_virtual_network_swift_connection": attachment(Ref("app function", "app_service_id"), _SUBNET),
+    "cdn_frontdoor_endpoint": hop(OUTSIDE, Ref("cdn", "cdn_frontdoor_profile_id"), "tcp/443"),
+    "cdn_frontdoor_origin_group": relay("pool", Flow(Ref("cdn", "cdn_frontdoor_profile_id"), SELF)),
+    "cdn_frontdoor_origin": hop(Ref("pool", "cdn_frontdoor_origin_group_id"), Ref("node", "host_name"), "origin"),
+    "traffic_manager_azure_endpoint": hop(Ref("dns", "profile_id"), Ref("node", "target_resource_id"), "DNS"),
+    "dns_a_record": hop(Ref("dns", "zone_name"), Ref("node", "target_resource_id records", False), "DNS"),
+    "dns_cname_record": hop(Ref("dns", "zone_name"), Ref("node", "target_resource_id record", False), "DNS"),
+    "iothub_endpoint_eventhub": hop(Ref("stream", "iothub_id", False), Ref("stream", "entity_path", False), "events"),
+    "key_vault_secret": alias("key", "key_vault_id"),
+    "key_vault_key": alias("key", "key_vault_id"),
     "network_interface_backend_address_pool_association": hop(Ref("pool", "backend_address_pool_id"), _NIC),
     "network_interface_application_gateway_backend_address_pool_association": hop(
         Ref("balancer", "backend_address_pool_id"), _NIC, "backend"
@@ -195,11 +154,8 @@ TABLE = {
     "virtual_machine_data_disk_attachment": hop(
         Ref("server", "virtual_machine_id"), Ref("disk", "managed_disk_id"), "mounts"
     ),
-    "eventgrid_event_subscription": hop(
-        Ref("node", "scope", False),
-        Ref("node", "azure_function_endpoint.function_id eventhub_endpoint_id service_bus_queue_endpoint_id", False),
-        "events",
-    ),
+    "eventgrid_event_subscription": hop(Ref("node", "scope", False), _SUBSCRIBER, "events"),
+    "eventgrid_system_topic_event_subscription": hop(Ref("topic", "system_topic"), _SUBSCRIBER, "events"),
     "user_assigned_identity": Kind("connector", "principal"),
     "role_assignment": Kind(
         "connector",
@@ -211,24 +167,29 @@ TABLE = {
     "key_vault_access_policy": Kind(
         "connector",
         "grant",
-        grants=(Grant(Ref("principal node", "object_id", False), Ref("key", "key_vault_id"), "secret_permissions"),),
+        grants=(Grant(_OBJECT, Ref("key", "key_vault_id"), _PERMISSIONS),),
     ),
     **{
         f"{server}_firewall_rule": Kind(
             "connector",
             "rule",
-            filters=(
-                Filter(group=Ref("database", "server_id server_name"), ranges=("start_ip_address-end_ip_address", "")),
-            ),
+            filters=(Filter(group=_SERVER, ranges=("start_ip_address-end_ip_address", ""), label=port),),
         )
-        for server in ("mssql", "sql", "mysql", "mysql_flexible_server", "postgresql", "postgresql_flexible_server")
+        for port, servers in _SERVER_PORTS.items()
+        for server in servers
+    },
+    **{
+        f"{server}_virtual_network_rule": hop(Ref("subnet", "subnet_id"), _SERVER, port)
+        for port, servers in _SERVER_PORTS.items()
+        for server in servers
+        if "flexible" not in server
     },
 }
 
 for _name in ("lb", "application_gateway", "firewall", "bastion_host", "virtual_network_gateway"):
     amend(TABLE, _name, Flow(_PUBLIC_IP, SELF))
 for _name in ("lb", "application_gateway"):
-    amend(TABLE, _name, Flow(OUTSIDE, _PUBLIC_IP, "listeners", "frontend_port.port"))
+    amend(TABLE, _name, Flow(OUTSIDE, _PUBLIC_IP, LISTENERS, "frontend_port.port"))
 for _name in ("linux", "windows", "orchestrated"):
     amend(TABLE, f"{_name}_virtual_machine_scale_set", Flow(_POOLS, SELF))
 amend(
@@ -243,3 +204,15 @@ amend(
 )
 amend(TABLE, "cdn_endpoint", sends("node", "origin.host_name", "origin"))
 amend(TABLE, "frontdoor", sends("node", "backend_pool.backend.address", "origin"))
+amend(TABLE, "eventgrid_system_topic", Flow(Ref("node", "source_resource_id source_arm_resource_id"), SELF, "events"))
+for _name, _path in (("storage_account", "network_rules"), ("key_vault", "network_acls")):
+    amend(TABLE, _name, Flow(Ref("subnet", f"{_path}.virtual_network_subnet_ids", False), SELF, "tcp/443"))
+for _name in ("container", "queue", "share", "table"):
+    TABLE[f"storage_{_name}"] = TABLE[f"storage_{_name}"]._replace(host=_ACCOUNT)
+for _name in ("mssql", "sql", "mariadb", "mysql", "mysql_flexible", "postgresql", "postgresql_flexible_server"):
+    TABLE[f"{_name}_database"] = TABLE[f"{_name}_database"]._replace(host=_SERVER)
+for _name, _grant in (
+    ("storage_container", public_if(SELF, "container_access_type", "blob", "container")),
+    ("key_vault", Grant(_OBJECT, SELF, _PERMISSIONS, "access_policy")),
+):
+    TABLE[_name] = TABLE[_name]._replace(grants=(_grant,))

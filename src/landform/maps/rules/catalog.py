@@ -14,8 +14,6 @@ _MODULES = {
 }
 # Their resources live only in the state or on the machine that runs the apply.
 _HELPERS = ("archive", "cloudinit", "external", "local", "null", "random", "template", "terraform", "time", "tls")
-# Nearly every type of these is a thing in its own right, so one that is not listed is still drawn.
-_OPEN_ENDED = ("flexibleengine", "openstack")
 
 FALLBACK = Kind("node", "generic", regional=False)
 
@@ -34,5 +32,10 @@ def kind_of(type_: str) -> Kind | None:
     provider, _, name = type_.partition("_")
     if provider not in _MODULES:
         return FALLBACK
-    table: Table = import_module(f"landform.maps.rules.{_MODULES[provider]}").TABLE
-    return table.get(name, Kind("node", "generic") if provider in _OPEN_ENDED else None)
+    rules = import_module(f"landform.maps.rules.{_MODULES[provider]}")
+    table: Table = rules.TABLE
+    if name in table:
+        return table[name]
+    # A provider's module may say how to draw the types that it does not list.
+    unlisted: Kind | None = getattr(rules, "UNLISTED", None)
+    return None if name.rpartition("_")[2] in getattr(rules, "SETTINGS", "").split() else unlisted

@@ -1,92 +1,46 @@
-"""Google Cloud. Type names lack their `google_`. `derive.firewalls` reads `compute_firewall` itself."""
+"""Google Cloud. Type names lack their `google_`. `derive.google_firewalls` reads the firewalls itself."""
 
-from landform.maps.rules.vocabulary import OUTSIDE, SELF, Flow, Grant, Kind, Ref, amend, hop, nodes, relay, sends
+from landform.maps.rules.google_nodes import GLOBAL, REGIONAL
+from landform.maps.rules.vocabulary import (
+    OUTSIDE,
+    SELF,
+    Filter,
+    Flow,
+    Grant,
+    Kind,
+    Ref,
+    alias,
+    amend,
+    attachment,
+    hop,
+    nodes,
+    relay,
+    sends,
+)
 
 _NETWORKS = (
     "network network_interface.network authorized_network settings.ip_configuration.private_network "
-    "network_config.network networks.network template.vpc_access.network_interfaces.network"
+    "network_config.network networks.network template.vpc_access.network_interfaces.network "
+    "template.template.vpc_access.network_interfaces.network config.node_config.network "
+    "cluster_config.gce_cluster_config.network gce_setup.network_interfaces.network psc_configs.network"
 )
 _PLACE = (
     Ref("network", _NETWORKS),
     Ref(
         "subnet",
         "subnetwork network_interface.subnetwork subnet.name template.vpc_access.network_interfaces.subnetwork "
-        "cluster_config.gce_cluster_config.subnetwork",
+        "cluster_config.gce_cluster_config.subnetwork template.template.vpc_access.network_interfaces.subnetwork "
+        "config.node_config.subnetwork network.subnetwork gce_setup.network_interfaces.subnet subnet",
     ),
     Ref(
         "identity",
         "service_account service_account.email service_account_email template.service_account "
-        "template.spec.service_account_name service_config.service_account_email node_config.service_account",
+        "template.spec.service_account_name service_config.service_account_email node_config.service_account "
+        "template.template.service_account config.node_config.service_account "
+        "cluster_config.gce_cluster_config.service_account http_target.oidc_token.service_account_email "
+        "http_target.oauth_token.service_account_email",
     ),
 )
-_NODES = """
-    compute_instance | server | Compute Engine | machine_type zone
-    compute_instance_from_template | server | Compute Engine | machine_type zone
-    compute_instance_group_manager | cluster | Instance group | target_size zone
-    compute_region_instance_group_manager | cluster | Instance group | target_size
-    container_cluster | kubernetes | GKE cluster | min_master_version enable_autopilot
-    container_node_pool | cluster | GKE node pool | node_config.machine_type node_count
-    cloud_run_service | container | Cloud Run
-    cloud_run_v2_service | container | Cloud Run | ingress
-    cloud_run_v2_job | container | Cloud Run job
-    cloudfunctions_function | function | Cloud Function | runtime
-    cloudfunctions2_function | function | Cloud Function | build_config.runtime
-    app_engine_application | app | App Engine
-    app_engine_standard_app_version | app | App Engine version | runtime
-    app_engine_flexible_app_version | app | App Engine version | runtime
-    artifact_registry_repository | container | Artifact Registry | format
-    cloudbuild_trigger | workflow | Cloud Build trigger
-    cloud_scheduler_job | workflow | Cloud Scheduler | schedule
-    workflows_workflow | workflow | Workflow
-    composer_environment | workflow | Composer
-    compute_forwarding_rule | balancer | Load balancer | load_balancing_scheme
-    compute_router | gateway | Cloud Router
-    compute_router_nat | gateway | Cloud NAT
-    compute_vpn_gateway | vpn | VPN gateway
-    compute_ha_vpn_gateway | vpn | HA VPN gateway
-    compute_external_vpn_gateway | vpn | External VPN gateway
-    compute_interconnect_attachment | gateway | Interconnect
-    compute_address | address | IP address | address_type
-    vpc_access_connector | endpoint | VPC connector | machine_type
-    api_gateway_gateway | api | API Gateway
-    sql_database_instance | database | Cloud SQL | database_version settings.tier settings.availability_type
-    alloydb_cluster | database | AlloyDB cluster
-    spanner_instance | database | Spanner | num_nodes
-    spanner_database | database | Spanner database
-    bigtable_instance | table | Bigtable
-    firestore_database | table | Firestore | type
-    redis_instance | cache | Memorystore | tier memory_size_gb
-    memcache_instance | cache | Memorystore | node_count
-    compute_disk | disk | Persistent disk | type size
-    compute_region_disk | disk | Regional disk | type size
-    filestore_instance | disk | Filestore | tier
-    dataproc_cluster | analytics | Dataproc cluster
-    dataflow_job | analytics | Dataflow job
-    notebooks_instance | analytics | Notebook | machine_type
-    vertex_ai_endpoint | analytics | Vertex AI endpoint
-    cloud_tasks_queue | queue | Cloud Tasks queue
-"""
-_GLOBAL = """
-    project | identity | Project
-    folder | identity | Folder
-    compute_global_forwarding_rule | balancer | Load balancer | load_balancing_scheme
-    compute_global_address | address | IP address | address_type
-    compute_security_policy | shield | Cloud Armor
-    dns_managed_zone | dns | Cloud DNS zone | visibility
-    endpoints_service | api | Cloud Endpoints
-    storage_bucket | bucket | Cloud Storage | location storage_class
-    bigquery_dataset | analytics | BigQuery dataset | location
-    bigquery_table | table | BigQuery table
-    pubsub_topic | topic | Pub/Sub topic
-    pubsub_subscription | queue | Pub/Sub subscription
-    secret_manager_secret | key | Secret
-    kms_key_ring | key | KMS key ring | location
-    kms_crypto_key | key | KMS key | purpose
-    sourcerepo_repository | workflow | Source repository
-    logging_project_sink | stream | Log sink
-    logging_folder_sink | stream | Log sink
-    logging_organization_sink | stream | Log sink
-"""
 # For each type with its own IAM resources: its family, and the attribute that names it.
 _GRANTABLE = {
     "storage_bucket": ("bucket", "bucket"),
@@ -106,20 +60,39 @@ _GRANTABLE = {
     "cloudfunctions_function": ("function", "cloud_function"),
     "cloudfunctions2_function": ("function", "cloud_function"),
     "compute_instance": ("server", "instance_name"),
+    "bigtable_table": ("table", "table"),
+    "cloud_run_v2_job": ("container", "name"),
+    "cloud_tasks_queue": ("queue", "name"),
+    "dataproc_cluster": ("analytics", "cluster"),
+    "sourcerepo_repository": ("workflow", "repository"),
+    "compute_disk": ("disk", "name"),
+    "compute_subnetwork": ("subnet", "subnetwork"),
     "project": ("identity", "project"),
     "folder": ("identity", "folder"),
 }
 _BACKENDS = (
-    "default_service path_matcher.default_service path_matcher.path_rule.service path_matcher.route_rules.service"
+    "default_service path_matcher.default_service path_matcher.path_rule.service path_matcher.route_rules.service "
+    "default_route_action.weighted_backend_services.backend_service "
+    "path_matcher.route_rules.route_action.weighted_backend_services.backend_service"
 )
 _TEMPLATE = Kind("template", "template", "Instance template", "machine_type", _PLACE, tags="tags", network=_NETWORKS)
 _PROXY = relay("proxy", Flow(SELF, Ref("routes backend", "url_map backend_service")))
 _ROUTES = relay("routes", Flow(SELF, Ref("backend", _BACKENDS)))
 _BACKEND = relay("backend", Flow(SELF, Ref("cluster pool", "backend.group"), "backend"))
+_HOLDERS = Ref("identity", "member members")
+_RULES = Ref("rules", "firewall_policy")
+# The types that are not listed are drawn too, unless their last word makes them a setting of something else.
+UNLISTED = Kind("node", "generic", uses=tuple([ref._replace(guess=False) for ref in _PLACE[:2]]), regional=False)
+SETTINGS = (
+    "access account acl agent association attachment autoscaler binding budget cert certificate channel check "
+    "ciphertext config constraint contact control dashboard entry exclusion identity index interface item key level "
+    "lien map mapping member membership metadata metric object override peer policy profile project provider role "
+    "route rule rules schema service settings sharing template tier user value variable version"
+)
 
 TABLE = {
-    **nodes(_NODES, *_PLACE),
-    **nodes(_GLOBAL, regional=False),
+    **nodes(REGIONAL, *_PLACE),
+    **nodes(GLOBAL, regional=False),
     "compute_network": Kind("container", "network", "VPC network", "routing_mode", regional=False),
     "compute_subnetwork": Kind(
         "container", "subnet", "Subnet", "ip_cidr_range region", (Ref("network", "network"),), ranges="ip_cidr_range"
@@ -128,13 +101,32 @@ TABLE = {
     "compute_region_instance_template": _TEMPLATE,
     "service_account": Kind("connector", "identity"),
     "compute_firewall": Kind("connector", "firewall", network="network"),
+    **{
+        f"compute_{scope}network_firewall_policy{ending}": kind
+        for scope in ("", "region_")
+        for ending, kind in (
+            ("", Kind("connector", "rules")),
+            ("_rule", Kind("connector", "policy_rule")),
+            ("_association", attachment(Ref("network", "attachment_target"), _RULES)),
+        )
+    },
+    "iam_policy": Kind("part", "document"),
+    "secret_manager_secret_version": alias("key", "secret"),
+    "service_networking_connection": Kind("part", "attachment"),
+    "storage_bucket_access_control": Kind(
+        "connector", "grant", grants=(Grant(Ref("", "entity", False), Ref("bucket", "bucket"), "role"),)
+    ),
+    "compute_target_instance": relay("pool", Flow(SELF, Ref("server", "instance"))),
+    "compute_network_endpoint_group": relay("pool"),
+    "compute_network_endpoint": hop(Ref("pool", "network_endpoint_group"), Ref("server", "instance"), port="port"),
+    "compute_instance_group_membership": hop(Ref("pool", "instance_group"), Ref("server", "instance")),
     "compute_network_peering": hop(Ref("network", "network"), Ref("network", "peer_network"), "peering"),
     "compute_vpn_tunnel": hop(
         Ref("vpn", "vpn_gateway target_vpn_gateway"), Ref("vpn", "peer_gcp_gateway peer_external_gateway"), "VPN"
     ),
-    **{
-        f"compute_{scope}target_{p}_proxy": _PROXY for scope in ("", "region_") for p in ("http", "https", "tcp", "ssl")
-    },
+    **{f"compute_{scope}target_{p}_proxy": _PROXY for scope in ("", "region_") for p in ("http", "https", "tcp")},
+    "compute_target_ssl_proxy": _PROXY,
+    "compute_target_grpc_proxy": _PROXY,
     "compute_url_map": _ROUTES,
     "compute_region_url_map": _ROUTES,
     "compute_backend_service": _BACKEND,
@@ -149,16 +141,14 @@ TABLE = {
     "dns_record_set": hop(Ref("dns", "managed_zone"), Ref("node", "rrdatas", False), "DNS"),
     "storage_notification": hop(Ref("bucket", "bucket"), Ref("topic", "topic"), "events"),
     "eventarc_trigger": hop(
-        Ref("topic", "transport.pubsub.topic"),
+        Ref("topic bucket", "transport.pubsub.topic matching_criteria.value"),
         Ref("container workflow", "destination.cloud_run_service.service destination.workflow"),
         "events",
     ),
     **{
-        f"{name}_iam_{form}": Kind(
-            "connector", "grant", grants=(Grant(Ref("identity", "member members"), Ref(*target), "role"),)
-        )
+        f"{name}_iam_{form}": Kind("connector", "grant", grants=(Grant(_HOLDERS, Ref(*target), "role", block),))
         for name, target in _GRANTABLE.items()
-        for form in ("member", "binding")
+        for form, block in (("member", ""), ("binding", ""), ("policy", "policy_data.bindings"))
     },
 }
 
@@ -174,12 +164,29 @@ for _name in ("compute_instance_group_manager", "compute_region_instance_group_m
     _pools = Flow(Ref("pool", "target_pools", False), SELF)
     amend(TABLE, _name, _pools, uses=(Ref("template", "version.instance_template instance_template"),))
 for _name in ("cloudfunctions_function", "cloudfunctions2_function"):
-    _trigger = Ref("topic bucket", "event_trigger.resource event_trigger.pubsub_topic", False)
+    _trigger = Ref(
+        "topic bucket", "event_trigger.resource event_trigger.pubsub_topic event_trigger.event_filters.value", False
+    )
     amend(TABLE, _name, Flow(_trigger, SELF, "events"))
-for _name in ("project", "folder", "organization"):
+for _name in ("project", "folder", "organization", "billing_account"):
     amend(TABLE, f"logging_{_name}_sink", sends("bucket topic analytics", "destination", "logs"))
 for _name in ("compute_instance", "compute_instance_from_template", "container_cluster", "container_node_pool"):
     TABLE[_name] = TABLE[_name]._replace(tags="tags node_config.tags", network=_NETWORKS)
+for _name, _path in (
+    ("dataproc_cluster", "cluster_config.gce_cluster_config.tags"),
+    ("composer_environment", "config.node_config.tags"),
+    ("workbench_instance", "gce_setup.tags"),
+    ("notebooks_instance", "tags"),
+):
+    TABLE[_name] = TABLE[_name]._replace(tags=_path, network=_NETWORKS)
+TABLE["compute_instance"] = TABLE["compute_instance"]._replace(addresses="network_interface.network_ip")
+for _name, _block, _path, _label in (
+    ("sql_database_instance", "settings.ip_configuration.authorized_networks", "value", "SQL"),
+    ("container_cluster", "master_authorized_networks_config.cidr_blocks", "cidr_block", "tcp/443"),
+):
+    TABLE[_name] = TABLE[_name]._replace(filters=(Filter(_block, ranges=(_path, ""), label=_label),))
+for _name, _path in (("sql_database", "instance"), ("alloydb_instance", "cluster"), ("spanner_database", "instance")):
+    TABLE[_name] = TABLE[_name]._replace(host=Ref("database", _path))
 amend(TABLE, "compute_instance_from_template", uses=(Ref("template", "source_instance_template"),))
 amend(TABLE, "container_node_pool", uses=(Ref("kubernetes", "cluster"),))
 amend(TABLE, "compute_router_nat", uses=(Ref("gateway", "router"),))

@@ -42,6 +42,7 @@ _NODES = """
     keymanager_secret_v1 | key | Secret
     kms_key_v1 | key | Key
 """
+UNLISTED = Kind("node", "generic")
 
 TABLE = {
     **nodes(_NODES, _GROUPS, _SUBNET, _NETWORK, _PORT),

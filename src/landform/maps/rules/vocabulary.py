@@ -6,8 +6,6 @@ Paths are separated by spaces, and the steps of one path by dots. Every step pas
 from collections.abc import Mapping
 from typing import Literal, NamedTuple, TypeAlias
 
-from landform.maps.model import EdgeKind
-
 
 class Ref(NamedTuple):
     """The resources that some attributes name."""
@@ -19,6 +17,7 @@ class Ref(NamedTuple):
 
 SELF = Ref("self")
 OUTSIDE = Ref("internet")
+LISTENERS = "listeners"  # a label that gives way to the ports on which the balancer listens
 
 # Each path must have one of the values given, in lower case; "" stands for not set.
 When: TypeAlias = tuple[tuple[str, tuple[str, ...]], ...]
@@ -50,6 +49,7 @@ class Filter(NamedTuple):
     high: str = "to_port"
     ports: str = ""  # texts such as "80" and "8000-8080", instead of `low` and `high`
     action: str = ""
+    label: str = ""  # the port of a service whose rules name none
 
 
 class Grant(NamedTuple):
@@ -58,7 +58,8 @@ class Grant(NamedTuple):
     holders: Ref
     target: Ref
     role: str
-    kind: EdgeKind = "access"
+    block: str = ""  # nested blocks that each hold the holders and a role
+    public: tuple[str, ...] = ("allUsers", "allAuthenticatedUsers")  # the holders that mean everyone
 
 
 class Kind(NamedTuple):
@@ -83,6 +84,10 @@ class Kind(NamedTuple):
     tags: str = ""  # the network tags that Google's firewalls select by
     network: str = ""  # the network, which for those firewalls need not be on the map
     regional: bool = True
+    stands_for: Ref | None = None  # whatever names it, such as an alias, means this instead
+    host: Ref | None = None  # it sits wherever this does
+    listens: Flow | None = None  # the balancer on which it opens a port
+    addresses: str = ""  # a machine's or an interface's private addresses
 
 
 Table: TypeAlias = Mapping[str, Kind]
@@ -111,6 +116,15 @@ def relay(family: str, *flows: Flow) -> Kind:
 
 def attachment(user: Ref, used: Ref) -> Kind:
     return Kind("part", "attachment", joins=((user, used),))
+
+
+def alias(families: str, paths: str) -> Kind:
+    return Kind("part", "alias", stands_for=Ref(families, paths))
+
+
+def public_if(target: Ref, path: str, *values: str) -> Grant:
+    """A setting that opens a resource to everyone."""
+    return Grant(Ref("", path, guess=False), target, path, public=values)
 
 
 def amend(table: dict[str, Kind], name: str, *flows: Flow, uses: tuple[Ref, ...] = ()) -> None:
