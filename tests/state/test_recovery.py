@@ -165,7 +165,9 @@ def test_an_update_or_delete_is_settled_by_a_refresh_or_another_operation(action
     async def work(session):
         await session.replace(state_of("a", "b", "d"), refreshed=[key("b")])
         await session.begin(key("a"), action)
-        await session.record({}, key("a"))
+        await session.record({key("a"): stored("updated") if action == "update" else None}, key("a"))
+        await session.begin(key("d"), action)
+        await session.record({key("d"): stored("d")}, key("d"))  # it failed
 
     in_session(local.store("default"), work)
     assert warned(local) == [f"Interrupted {action} of d"]

@@ -62,6 +62,13 @@ class StateSession:
         """The objects of operations that were begun, in this run or before, and have no known outcome."""
         return [intent.key for intent in self._intents()]
 
+    @property
+    def doubts(self) -> tuple[str, ...]:
+        """The unsettled operations, each in words that tell it from any other on the same object."""
+        return tuple(
+            f"{each.action} of {each.key} (number {each.id}, begun at {each.time})" for each in self._intents()
+        )
+
     async def __aenter__(self) -> Self:
         try:
             if self._lock:
@@ -108,7 +115,7 @@ class StateSession:
             raise
 
     async def record(self, updates: Mapping[ObjectKey, StoredObject | None], settles: ObjectKey | None = None) -> None:
-        settled = [] if settles is None else self._settled_by(settles, updates.get(settles))
+        settled = [] if settles is None else self._settled_by(settles, updates)
         objects = self._state.objects
         changed = {key: new for key, new in updates.items() if not same_object(objects.get(key), new)}
         for key, new in updates.items():
@@ -179,8 +186,12 @@ class StateSession:
             self._earlier = [intent for intent in self._earlier if intent.id not in ids]
         return taken
 
-    def _settled_by(self, key: ObjectKey, result: StoredObject | None) -> list[Begin]:
+    def _settled_by(self, key: ObjectKey, updates: Mapping[ObjectKey, StoredObject | None]) -> list[Begin]:
+        before = self._state.objects.get(key)
+        result = updates.get(key, before)
         if (own := self._running.pop(key, None)) is not None:
+            if before is not None and result is not None and same_attributes(before, result):
+                return [own]  # it failed or never started, and so says nothing of how an earlier one went
             return [own, *self._take(lambda intent: intent.key == key and not intent.may_be_untracked)]
         if result is None or key in self._begun or key in self._state.objects:
             return []

@@ -26,6 +26,7 @@ class _Content(Struct):
     origin: Origin
     providers: dict[str, ProviderPin]
     withheld: tuple[str, ...]
+    doubts: tuple[str, ...] = ()
 
 
 def encode_plan(proposal: Proposal) -> bytes:
@@ -39,6 +40,7 @@ def encode_plan(proposal: Proposal) -> bytes:
         proposal.origin,
         proposal.providers,
         proposal.withheld,
+        proposal.doubts,
     )
     body = msgspec.msgpack.encode(content)
     return b"%s%d %s\n%s" % (_MAGIC, FORMAT_VERSION, _checksum(body), body)
@@ -56,7 +58,7 @@ def decode_plan(data: bytes, name: str, directory: Path) -> Proposal:
         )
     except (msgspec.DecodeError, ConversionError, ValueError, LookupError):
         raise _damaged(name) from None
-    return Proposal(plan, config, content.origin, content.providers, content.withheld)
+    return Proposal(plan, config, content.origin, content.providers, content.withheld, content.doubts)
 
 
 def save_plan(path: Path, proposal: Proposal) -> None:

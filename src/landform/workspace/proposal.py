@@ -27,3 +27,4 @@ class Proposal(Struct, frozen=True):
     origin: Origin
     providers: dict[str, ProviderPin]  # by address
     withheld: tuple[str, ...] = ()  # ephemeral variables that had a value, which a plan file does not keep
+    doubts: tuple[str, ...] = ()  # the operations that were unsettled when it was made

@@ -1,6 +1,6 @@
 """The reasons why a plan made earlier may no longer be applied."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from landform.diagnostics import error
 from landform.state.model import State
@@ -38,6 +38,13 @@ def check_state(proposal: Proposal, present: State) -> None:
     else:
         reason = "The plan was made from an unrelated state, with another lineage."
     raise error("Saved plan is stale", f"{reason} Plan again.", code="stale-plan")
+
+
+def check_doubts(proposal: Proposal, present: Iterable[str]) -> None:
+    """An operation that was cut short may have changed its object, though it left the state's serial as it was."""
+    if new := sorted(set(present).difference(proposal.doubts)):
+        detail = f"Since the plan was made, the {new[0]} was left unsettled. See to its warning, then plan again."
+        raise error("Saved plan is stale", detail, code="stale-plan")
 
 
 def check_providers(proposal: Proposal, present: Mapping[str, ProviderPin]) -> None:

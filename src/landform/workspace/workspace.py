@@ -27,7 +27,7 @@ from landform.workspace.inputs import Ask, planned_variables, run_variables
 from landform.workspace.options import Options
 from landform.workspace.plugins import Plugins, providers_in, providers_in_plan
 from landform.workspace.proposal import Origin, Proposal
-from landform.workspace.staleness import check_origin, check_providers, check_state
+from landform.workspace.staleness import check_doubts, check_origin, check_providers, check_state
 
 if TYPE_CHECKING:
     from landform.lang.scope import Scope
@@ -106,6 +106,7 @@ class Workspace(WorkingDirectory):
         plan = structs.replace(proposal.plan, variables=planned_variables(self, proposal, self.ask))
         async with self.session(backend.store(origin.workspace), "apply") as session:
             check_state(proposal, session.state)
+            check_doubts(proposal, session.doubts)
             async with Plugins(self, config, providers_in_plan(plan)).warm() as plugins:
                 check_providers(proposal, plugins.pins)
                 schemas = await plugins.schemas()
@@ -199,7 +200,8 @@ class Workspace(WorkingDirectory):
         made = await plan(run.context, run.state, run.variables, options)
         self._check_interrupt()
         withheld = tuple(name for name in run.variables if config.root.module.variables[name].ephemeral)
-        return Planned(Proposal(made, config, run.origin, run.plugins.pins, withheld), await run.plugins.schemas())
+        proposal = Proposal(made, config, run.origin, run.plugins.pins, withheld, run.session.doubts)
+        return Planned(proposal, await run.plugins.schemas())
 
     async def _apply(self, context: Context, plan: Plan, session: StateSession) -> None:
         from landform.engine.apply.applier import apply

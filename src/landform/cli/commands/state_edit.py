@@ -72,6 +72,10 @@ def _move_between_states(call: Invocation, source: Target, destination: Target) 
         async with workspace.session(_store(call), "state-mv") as old, workspace.session(other, "state-mv") as new:
             remaining, joined = old.state.copy(), new.state.copy()
             moves = edit.move(remaining, source, destination, joined)
+            for key in old.unsettled:
+                if key in old.state.objects and key not in remaining.objects:
+                    detail = f"The warning about {key} would not follow it to the other state. Settle it first."
+                    raise error("Interrupted operations are not settled", detail)
             if not call.arguments.on("dry-run"):
                 await new.replace(joined)  # first, so that a kill between the two leaves a duplicate and not a loss
                 await old.replace(remaining)

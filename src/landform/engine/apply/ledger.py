@@ -25,6 +25,10 @@ class Ledger:
         except Error:
             self._limiter.halt()
             raise
+        if self._limiter.halted:
+            # The providers may have been asked to stop while the intent was being synced, and will not be asked again.
+            await self.record({}, key)
+            raise Error([])
 
     async def record(self, updates: Mapping[ObjectKey, StoredObject | None], settles: ObjectKey | None = None) -> None:
         try:
