@@ -16,11 +16,16 @@ SHAPES = [
     ("Separate blocks", shapes.separate_blocks, 1000, ALL_STEPS),
     ("Pairs", shapes.pairs, 300, ALL_STEPS),
     ("Module instances", shapes.modules, 1000, ALL_STEPS),
+    ("Module blocks", shapes.module_blocks, 500, ("plan", "apply")),
+    ("`[*]` and `for` in each instance", shapes.splats, 500, ("plan", "apply")),
+    ("`replace_triggered_by`", shapes.triggers, 500, ("apply", "no-change plan")),
+    ("`moved` blocks", shapes.keyed_moves, 1000, ("apply", "no-change plan")),
     ("Locals", shapes.evaluation, 4000, ("plan",)),
     # The state of a chain is quadratic by format, so only its first plan can be linear.
     ("Dependency chain", shapes.chain, 500, ("plan",)),
     ("`count`, to 100,000", shapes.counted_data, 10_000, ("plan",)),
 ]
+MOST_GROWTH = 12
 _ARGUMENTS = {
     "plan": ["plan"],
     "apply": ["apply", "-auto-approve"],
@@ -36,6 +41,16 @@ def lifecycle(
     return [site.run("landform", directory, *_ARGUMENTS[step]) for step in steps]
 
 
+def growth(small: float, large: float) -> str:
+    return f"{large / small:.1f}×" + (" **missed**" if large / small > MOST_GROWTH else "")
+
+
+def own_cpu_growth(least: Measurement, small: Measurement, large: Measurement) -> str:
+    """Start-up is much of a small run, and would hide a square term in the ratio of the totals."""
+    start_up, less, more = (each.cpu - each.provider_cpu for each in (least, small, large))
+    return f"{(more - start_up) / (less - start_up):.0f}×" if less - start_up > 0.05 else "too quick to tell"
+
+
 def parser_speed() -> float:
     """Megabytes a second, on the example stack and on expression-heavy locals together."""
     text = "\n".join(shapes.aws_web().values()) * 100 + shapes.evaluation(4000)["main.tf"]
@@ -48,18 +63,17 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", default="", help="shapes whose name has this text")
     options = parser.parse_args()
-    header("Shape", "Step", "Size", "Seconds", "MiB", "Ten times the size: time", "memory")
+    header("Shape", "Step", "Size", "Seconds", "MiB", "Ten times the size: time", "memory", "CPU less start-up")
     with bench() as site:
         lifecycle(site, shapes.pairs, 1, ("plan",))  # fills the caches
         for name, shape, size, steps in SHAPES:
             if options.only not in name:
                 continue
-            runs = zip(
-                steps, lifecycle(site, shape, size, steps), lifecycle(site, shape, size * 10, steps), strict=True
-            )
-            for step, small, large in runs:
-                growth = f"{large.wall / small.wall:.1f}×", f"{large.peak_bytes / small.peak_bytes:.1f}×"
-                row(name, step, f"{size * 10:,}", f"{large.wall:.2f}", f"{large.peak_bytes / 2**20:.0f}", *growth)
+            runs = [lifecycle(site, shape, each, steps) for each in (1, size, size * 10)]
+            for step, least, small, large in zip(steps, *runs, strict=True):
+                figures = f"{size * 10:,}", f"{large.wall:.2f}", f"{large.peak_bytes / 2**20:.0f}"
+                ratios = growth(small.wall, large.wall), growth(small.peak_bytes, large.peak_bytes)
+                row(name, step, *figures, *ratios, own_cpu_growth(least, small, large))
     print(f"\nThe parser reads {parser_speed():.1f} MB/s.")
 
 

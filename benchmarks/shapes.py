@@ -104,3 +104,29 @@ output "digest" {{
 }}
 """
     }
+
+
+def splats(size: int) -> Files:
+    """Each instance picks its own element from a splat and from a `for` over all of another resource."""
+    picks = "[element(terraform_data.d[*].id, count.index), [for d in terraform_data.d : d.output][count.index]]"
+    return _beside_counted(size, f'resource "terraform_data" "e" {{\n  count = {size}\n  input = {picks}\n}}\n')
+
+
+def triggers(size: int) -> Files:
+    lifecycle = "lifecycle { replace_triggered_by = [terraform_data.d] }"
+    return _beside_counted(size, f'resource "terraform_data" "e" {{\n  count = {size}\n  {lifecycle}\n}}\n')
+
+
+def keyed_moves(size: int) -> Files:
+    """What stays in a configuration after a change from `for_each` to `count`."""
+    blocks = (f'moved {{\n  from = terraform_data.d["k{i}"]\n  to = terraform_data.d[{i}]\n}}\n' for i in range(size))
+    return _beside_counted(size, "".join(blocks))
+
+
+def module_blocks(size: int) -> Files:
+    blocks = (f'module "m{i}" {{\n  source = "./m"\n  name = "m-{i}"\n}}\n' for i in range(size))
+    return modules(size) | {"main.tf": "".join(blocks)}
+
+
+def _beside_counted(size: int, text: str) -> Files:
+    return counted_data(size) | {"more.tf": text}

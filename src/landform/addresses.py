@@ -92,6 +92,13 @@ class InstanceAddress(NamedTuple):
         mode, type_, name = self.resource
         return module_order(self.module), mode, type_, name, key_order(self.key)
 
+    def targets(self) -> "list[Target]":
+        """Every target that contains this instance, so that a set of targets need not be searched one by one."""
+        found = [Target(()), Target(self.module, self.resource), Target(*self)]
+        for depth, (name, _) in enumerate(self.module):
+            found += Target(self.module[: depth + 1]), Target((*self.module[:depth], (name, None)))
+        return found
+
     def __str__(self) -> str:
         local = f"{self.resource}{format_key(self.key)}"
         return f"{format_module(self.module)}.{local}" if self.module else local

@@ -2,9 +2,12 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable
+from itertools import islice
 from typing import Literal
 
 from msgspec import Struct, structs
+
+_MOST_CANDIDATES, _ALL_COMPARED, _NEIGHBOURS = 2000, 200, 20
 
 
 class Source:
@@ -119,5 +122,16 @@ def did_you_mean(name: str, candidates: Iterable[str]) -> str:
     """A sentence to append to a detail, with its leading space, or nothing."""
     from difflib import get_close_matches
 
-    matches = get_close_matches(name, list(candidates), n=1, cutoff=0.7)
+    # Thousands of errors may each ask about thousands of names, so the work for one is bounded.
+    names = list(islice(candidates, _MOST_CANDIDATES))
+    if len(names) > _ALL_COMPARED:
+        # A slip leaves a name's start or its end as it was.
+        names = _neighbours(name, names) + [each[::-1] for each in _neighbours(name[::-1], [n[::-1] for n in names])]
+    matches = get_close_matches(name, names, n=1, cutoff=0.7)
     return f' Did you mean "{matches[0]}"?' if matches else ""
+
+
+def _neighbours(name: str, names: list[str]) -> list[str]:
+    ordered = sorted(names)
+    at = bisect_right(ordered, name)
+    return ordered[max(0, at - _NEIGHBOURS) : at + _NEIGHBOURS]

@@ -6,11 +6,14 @@ from typing import Any
 from landform.diagnostics import Error, error
 from landform.lang import calls, conditionals, interpolation, loops, operators
 from landform.lang.evaluation import Evaluation, describe
+from landform.lang.memory import Remembering
 from landform.lang.scope import Scope
 from landform.lang.traversal import index, traverse
 from landform.syntax import tree
 from landform.values.types import STRING
 from landform.values.value import NO_MARKS, UNKNOWN, Null, Object, Tuple, Value, mark, unmark
+
+_WORTH_KEEPING = frozenset([tree.Splat, tree.For, tree.Call])
 
 
 def evaluate(expression: tree.Expression, scope: Scope, bindings: Mapping[str, Value] | None = None) -> Value:
@@ -34,7 +37,15 @@ class _Evaluator(Evaluation):
     def value(self, expression: tree.Expression) -> Value:
         if type(expression) is tree.Literal:
             return expression.value
-        return _HANDLERS[type(expression)](self, expression)
+        kind, scope = type(expression), self.scope
+        if kind not in _WORTH_KEEPING or not isinstance(scope, Remembering):
+            return _HANDLERS[kind](self, expression)
+        if (result := scope.memory.recall(expression, scope, self.bindings)) is None:
+            problems = len(self.problems)
+            result = _HANDLERS[kind](self, expression)
+            if len(self.problems) == problems:
+                scope.memory.keep(expression, scope, self.bindings, result)
+        return result
 
 
 def _reference(run: Evaluation, node: tree.Reference) -> Value:

@@ -19,15 +19,23 @@ def body_references(body: Body) -> list[Reference]:
 
 
 def provider_calls(expression: Expression) -> list[Call]:
-    return _search([(expression, _NO_NAMES)])[1]
+    return _of_providers(_search([(expression, _NO_NAMES)])[1])
 
 
 def body_provider_calls(body: Body) -> list[Call]:
-    return _search(list(_expressions(body, _NO_NAMES)))[1]
+    return _of_providers(_search(list(_expressions(body, _NO_NAMES)))[1])
+
+
+def references_and_calls(expression: Expression) -> tuple[list[Reference], list[Call]]:
+    return _search([(expression, _NO_NAMES)])
+
+
+def _of_providers(calls: list[Call]) -> list[Call]:
+    return [call for call in calls if call.name.startswith("provider::")]
 
 
 def _search(roots: list[_Scoped]) -> tuple[list[Reference], list[Call]]:
-    """Free references and provider calls, in source order."""
+    """Free references and calls, in source order."""
     found: list[Reference] = []
     calls: list[Call] = []
     pending = roots[::-1]
@@ -46,7 +54,7 @@ def _search(roots: list[_Scoped]) -> tuple[list[Reference], list[Call]]:
                 if not isinstance(key, tree.Literal):
                     pending.append((key, bound))
         elif not isinstance(node, tree.Literal):
-            if isinstance(node, Call) and node.name.startswith("provider::"):
+            if isinstance(node, Call):
                 calls.append(node)
             pending += [(child, bound) for child in reversed(_children(node))]
     return found, calls

@@ -111,7 +111,11 @@ def rename_dependencies(state: State, into: State, renamed: dict[ObjectKey, Obje
 def remove(state: State, targets: Iterable[Target]) -> list[ObjectKey]:
     """Forget objects. It is an error if the targets match nothing at all."""
     targets = list(targets)
-    keys = list(dict.fromkeys(key for target in targets for key in _matching(state, target)))
+    inside: dict[Target, list[ObjectKey]] = {target: [] for target in targets}
+    for key in state.objects:
+        for target in inside.keys() & key.address.targets():
+            inside[target].append(key)
+    keys = list(dict.fromkeys(key for found in inside.values() for key in sorted(found, key=ObjectKey.order)))
     if targets and not keys:
         raise _no_match(state, targets[0], "Invalid target address")
     for key in keys:

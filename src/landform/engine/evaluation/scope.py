@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from landform.addresses import Key, ModuleAddress, Provider, Resource, format_module
 from landform.config.model import ModuleTree
@@ -11,6 +11,7 @@ from landform.engine.evaluation.expansion import Bindings, Expansion
 from landform.engine.graph.subjects import subject_of
 from landform.lang.function import Function
 from landform.lang.functions.table import FunctionTable
+from landform.lang.memory import Memory, Remembering
 from landform.syntax.tree import Reference
 from landform.values.value import EPHEMERAL, UNKNOWN, Attr, Marked, Object, Value
 
@@ -23,6 +24,7 @@ class Surroundings(Struct, frozen=True):
     cwd: str
     workspace: str
     applying: bool = False
+    memory: Memory = field(default_factory=Memory)
 
 
 class ResourceValues:
@@ -63,7 +65,7 @@ class CallValues:
         return self._views[output]
 
 
-class ModuleInstance:
+class ModuleInstance(Remembering):
     __slots__ = (
         "address",
         "calls",
@@ -86,6 +88,7 @@ class ModuleInstance:
         repetition: Bindings | None = None,
     ) -> None:
         self.surroundings = surroundings
+        self.memory = surroundings.memory
         self.tree = tree
         self.address = address
         self.parent = parent

@@ -11,7 +11,7 @@ from landform.engine.plan.diff import Differ
 from landform.engine.plan.draft import Draft
 from landform.engine.plan.imports import import_instance
 from landform.engine.plan.removal import refuse_protected
-from landform.engine.plan.triggers import is_triggered
+from landform.engine.plan.triggers import Verdicts, is_triggered
 from landform.schema.model import ResourceSchema
 from landform.state.model import StoredObject
 from landform.values.value import Null, Unknown, Value
@@ -23,6 +23,7 @@ class InstancePlanner:
         self._run = draft.run
         self._forced = set(draft.options.replace)
         self._adoptions = {each.address: each for each in draft.options.adoptions}
+        self._verdicts: Verdicts = {}
         self.imports: dict[InstanceAddress, Importing] = {}
 
     async def plan(self, instance: Instance) -> None:
@@ -66,7 +67,7 @@ class InstancePlanner:
     ) -> Change:
         draft, node, address = self._draft, instance.node, instance.address
         tainted = prior is not None and draft.state.objects[ObjectKey(address)].tainted
-        triggered = is_triggered(instance, draft.current)
+        triggered = is_triggered(instance, draft.current, self._verdicts)
         requested = address in self._forced
         differ = Differ(self._run, instance, schema, await self._run.pool.client(provider, instance.address))
         diff = await differ.diff(None if tainted else prior, force_replace=triggered or requested)

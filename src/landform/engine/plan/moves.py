@@ -7,6 +7,7 @@ from msgspec import Struct
 from landform.addresses import (
     ConfigResource,
     InstanceAddress,
+    Key,
     ModuleAddress,
     ModulePath,
     ObjectKey,
@@ -64,6 +65,12 @@ def _last_key(end: Target) -> object:
     return end.key if end.resource is not None else end.module[-1][1]
 
 
+def _keys(end: Target, keyed: bool) -> tuple[Key, ...]:
+    """The instance keys that a move's source fixes."""
+    keys = [key for _, key in end.module] + ([] if end.resource is None else [end.key])
+    return tuple(keys if keyed else keys[:-1])
+
+
 class Moves:
     def __init__(self, root: ModuleTree) -> None:
         self._root = root
@@ -72,9 +79,12 @@ class Moves:
             for tree in root.walk()
             for each in tree.module.moved
         ]
-        self._by_source: dict[object, list[_Move]] = {}
+        # Under each subject, by the depth of the declaring module and whether keyed, then by the keys to match.
+        self._by_source: dict[object, dict[tuple[int, bool], dict[tuple[Key, ...], list[_Move]]]] = {}
         for move in sorted(self._all, key=lambda move: not move.keyed):
-            self._by_source.setdefault(move.subject(move.source), []).append(move)
+            forms = self._by_source.setdefault(move.subject(move.source), {})
+            by_keys = forms.setdefault((len(move.base), move.keyed), {})
+            by_keys.setdefault(_keys(move.source, move.keyed), []).append(move)
         self._named = {
             (move.base, end.module, end.resource) for move in self._all for end in (move.source, move.destination)
         }
@@ -126,9 +136,14 @@ class Moves:
     def _next(self, address: InstanceAddress, used: set[_Move]) -> tuple[_Move, InstanceAddress] | None:
         """The most specific move that covers an address."""
         for subject in address.config.enclosing():
-            for move in self._by_source.get(subject, ()):
-                if move not in used and (moved := move.follow(address)) is not None:
-                    return move, moved
+            for (depth, keyed), by_keys in self._by_source.get(subject, {}).items():
+                if isinstance(subject, ConfigResource):
+                    source = Target(address.module[depth:], address.resource, address.key)
+                else:
+                    source = Target(address.module[depth : len(subject)])
+                for move in by_keys.get(_keys(source, keyed), ()):
+                    if move not in used and (moved := move.follow(address)) is not None:
+                        return move, moved
         return None
 
     def _implied_key(self, address: InstanceAddress) -> InstanceAddress:

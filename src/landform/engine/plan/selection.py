@@ -10,12 +10,15 @@ from landform.engine.graph.order import dependents_of, with_needs
 from landform.state.model import State
 
 
-def _touches(target: Target, node: Node) -> bool:
-    """Whether a target names at least some instance of a node."""
-    path = module_path(target.module)
-    if target.resource is None:
-        return node.tree.path[: len(path)] == path
-    return isinstance(node, ResourceNode) and node.address == (path, target.resource)
+def _touched(targets: Iterable[Target], nodes: Iterable[Node]) -> set[Node]:
+    """The nodes of which some target names at least some instance."""
+    named = {(module_path(target.module), target.resource) for target in targets}
+    return {
+        node
+        for node in (nodes if named else ())
+        if (isinstance(node, ResourceNode) and node.address in named)
+        or any((node.tree.path[:depth], None) in named for depth in range(len(node.tree.path) + 1))
+    }
 
 
 def _is_keyed(target: Target) -> bool:
@@ -25,11 +28,10 @@ def _is_keyed(target: Target) -> bool:
 class Selection:
     def __init__(self, graph: Graph, options: PlanOptions) -> None:
         self._graph = graph
-        self._targets = options.targets
-        self._excludes = options.excludes
+        self._targets = frozenset(options.targets)
+        self._excludes = frozenset(options.excludes)
         self.is_partial = bool(options.targets or options.excludes)
-        named = options.targets or options.excludes
-        self._named = {node for node in graph.nodes if any(_touches(each, node) for each in named)} if named else set()
+        self._named = _touched(options.targets or options.excludes, graph.nodes)
 
     def nodes(self) -> list[Node]:
         """What to visit. Provider blocks are left to come in with whatever needs them."""
@@ -44,7 +46,7 @@ class Selection:
             wanted = [node for node in order if node in kept or (_is_root_output(node) and node in fresh)]
         elif self._excludes:
             named = {node for node in self._named if isinstance(node, ResourceNode)}
-            whole = {n for n in named if any(_touches(each, n) and not _is_keyed(each) for each in self._excludes)}
+            whole = _touched([each for each in self._excludes if not _is_keyed(each)], named)
             # What needs a part of an excluded module is out too, unless it lies inside that module.
             dropped = whole | dependents_of(whole, order) | (dependents_of(named, order) - self._named)
             wanted = [node for node in order if node not in dropped]
@@ -57,8 +59,8 @@ class Selection:
     def names(self, address: InstanceAddress) -> bool:
         """Whether the options ask for an instance in its own right."""
         if self._targets:
-            return any(target.contains(address) for target in self._targets)
-        return not any(target.contains(address) for target in self._excludes)
+            return not self._targets.isdisjoint(address.targets())
+        return not self._excludes or self._excludes.isdisjoint(address.targets())
 
     def doomed(self, state: State) -> list[ObjectKey]:
         """The objects of a destroy plan: a target takes its dependents along, an exclusion spares what it needs."""

@@ -1,8 +1,9 @@
 """`replace_triggered_by`: whether a planned change elsewhere forces a replacement."""
 
 from collections.abc import Mapping
+from typing import TypeAlias
 
-from landform.addresses import InstanceAddress, Resource
+from landform.addresses import InstanceAddress, ModuleAddress, Resource
 from landform.diagnostics import error
 from landform.engine.changes import Action, Change
 from landform.engine.evaluation.evaluator import Instance
@@ -13,12 +14,16 @@ from landform.values.marks import unmark_deep
 from landform.values.paths import get_path
 from landform.values.value import NULL, Attr, Index, Path, unmark
 
-
-def is_triggered(instance: Instance, changes: Mapping[InstanceAddress, Change]) -> bool:
-    return any(_fires(expression, instance, changes) for expression in instance.node.block.replace_triggered_by)
+Verdicts: TypeAlias = dict[tuple[ModuleAddress, Resource, Path], bool]  # on whole resources, which are planned by now
 
 
-def _fires(expression: Expression, instance: Instance, changes: Mapping[InstanceAddress, Change]) -> bool:
+def is_triggered(instance: Instance, changes: Mapping[InstanceAddress, Change], verdicts: Verdicts) -> bool:
+    return any(_fires(each, instance, changes, verdicts) for each in instance.node.block.replace_triggered_by)
+
+
+def _fires(
+    expression: Expression, instance: Instance, changes: Mapping[InstanceAddress, Change], verdicts: Verdicts
+) -> bool:
     root, steps = _traversal(expression, instance)
     if root == "resource" and isinstance(steps[0], Attr):
         root, steps = steps[0].name, steps[1:]
@@ -26,7 +31,7 @@ def _fires(expression: Expression, instance: Instance, changes: Mapping[Instance
     values = None if resource is None else instance.scope.resources.get(resource)
     if resource is None or values is None:
         raise error("Invalid replace_triggered_by expression", "Name a managed resource.", expression.range)
-    keys, path = values.expansion.keys, steps[1:]
+    module, path = instance.address.module, steps[1:]
     if path and isinstance(path[0], Index) and values.expansion.kind in ("count", "for_each"):
         key = path[0].key
         # An instance that this plan deletes may still be named.
@@ -36,14 +41,17 @@ def _fires(expression: Expression, instance: Instance, changes: Mapping[Instance
             raise error(
                 "Invalid replace_triggered_by expression", f"{resource} has no such instance.", expression.range
             )
-        keys, path = (key,), path[1:]
-    for each in keys:
-        change = changes.get(InstanceAddress(instance.address.module, resource, each))
-        if change is None or not (change.action is Action.UPDATE or change.action.is_replace):
-            continue
-        if not path or _differs(change, path):
-            return True
-    return False
+        return _is_changed(changes.get(InstanceAddress(module, resource, key)), path[1:])
+    if (whole := (module, resource, path)) not in verdicts:
+        found = (changes.get(InstanceAddress(module, resource, each)) for each in values.expansion.keys)
+        verdicts[whole] = any(_is_changed(change, path) for change in found)
+    return verdicts[whole]
+
+
+def _is_changed(change: Change | None, path: Path) -> bool:
+    if change is None or not (change.action is Action.UPDATE or change.action.is_replace):
+        return False
+    return not path or _differs(change, path)
 
 
 def _differs(change: Change, path: Path) -> bool:

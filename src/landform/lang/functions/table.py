@@ -35,6 +35,12 @@ _TOPICS = {
 _TOPIC_OF = {name: topic for topic, names in _TOPICS.items() for name in names.split()}
 
 
+def is_repeatable(name: str) -> bool:
+    """Whether a call's result follows from its arguments alone. Nothing promises that of a provider's function."""
+    name = name.removeprefix("core::")
+    return "::" not in name and _TOPIC_OF.get(name) not in ("impure", "files", "templates")
+
+
 class FunctionTable:
     """`pure` makes timestamp, uuid and bcrypt unknown; without `plan_time`, so is plantimestamp."""
 
