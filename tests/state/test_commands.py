@@ -1,5 +1,8 @@
 """Races, outages and kills, through the command line."""
 
+import sys
+
+import landform
 from tests.state.objects import stored_names, wait_for
 from tests.state.victim import killed
 
@@ -25,11 +28,29 @@ PAUSES = """
     }
 """
 
+# The command without its pauses between retries. test_remote.py has an outage that a snapshot runs into.
+IMPATIENT = """
+import sys
+from landform.cli.main import main
+from landform.state import session
+
+session.RETRY_SECONDS, session.SNAPSHOT_SECONDS = (0.02,), 600
+if sys.argv.pop(1) == "gcs":
+    from landform.state.backends import gcs
+
+    gcs.RETRY_SECONDS = 0.001
+main()
+"""
+
+
+def initialize(project):
+    landform.Workspace(project.path).init()
+
 
 def test_eight_racing_applies_never_overlap(site, project):
     site.configure(project)
     project.write("main.tf", TAKES_A_TURN)
-    project.landform("init")
+    initialize(project)
     runners = [project.sibling(f"runner{number}") for number in range(8)]
     for runner in runners:
         for name in ("backend.tf", "main.tf", ".terraform/terraform.tfstate"):
@@ -47,10 +68,10 @@ def test_eight_racing_applies_never_overlap(site, project):
 
 
 def test_an_outage_in_mid_apply_loses_nothing(remote, project):
-    remote.configure(project)
+    remote.configure(project, **{"max_retries": 0} if remote.kind == "s3" else {})
     project.write("main.tf", PAUSES)
-    project.landform("init")
-    with project.start("landform", "apply", "-auto-approve", "-no-color") as apply:
+    initialize(project)
+    with project.start(sys.executable, "-c", IMPATIENT, remote.kind, "apply", "-auto-approve", "-no-color") as apply:
         try:
             wait_for((project.path / "started").exists)
             with remote.outage():
@@ -60,7 +81,7 @@ def test_an_outage_in_mid_apply_loses_nothing(remote, project):
             project.write("go", "")
     assert apply.returncode == 1 and "landform state push errored.tfstate" in stderr, stderr
     assert stdout.count("Creation complete") == 3
-    project.assert_no_changes()
+    assert not landform.Workspace(project.path).plan().changes
     assert stored_names(remote.open(project.path / "elsewhere")) == ["first", "second", "third"]
 
 
