@@ -3,11 +3,12 @@
 import os
 import pty
 import shutil
+import signal
 from pathlib import Path
 
 import pytest
 
-from tests.rollout.estate import LINK, link
+from tests.rollout.estate import LINK, link, take_log
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "rollout"
 
@@ -82,3 +83,20 @@ def test_a_terminal_gets_a_live_table(project):
     os.close(screen)
     assert process.returncode == 0
     assert b"1 running, 1 waiting" in seen
+
+
+def test_ctrl_c_at_a_second_question_stops_every_stack(project):
+    many = link("many", extra='for_each = toset([stack.a.id, "other"])')
+    project.write_files({"link/main.tf": LINK, "rollout.hcl": link("a") + many})
+    (screen, terminal), seen = pty.openpty(), b""
+    with project.start("landform", "rollout", "apply", "-no-color", stdin=terminal, stdout=terminal) as process:
+        os.close(terminal)
+        os.write(screen, b"yes\n")
+        while seen.count(b"Enter a value") < 2:
+            seen += os.read(screen, 4096)
+        process.send_signal(signal.SIGINT)
+        while b"carry on" not in seen:
+            seen += os.read(screen, 4096)
+    os.close(screen)
+    assert b"Stacks: 1 applied, 2 skipped." in seen
+    assert (process.returncode, take_log(project)) == (1, ["create a"])

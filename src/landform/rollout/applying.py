@@ -53,7 +53,8 @@ class Applier:
             planned.result.reason = reason
             self._dispatcher.observer.replanned(planned.result)
             if not self._ask_again(planned.result):
-                return _ended(planned, stack.step("declined"))
+                interrupted = self._dispatcher.interrupt.requested
+                return _ended(planned, stack.step("skipped", INTERRUPTED) if interrupted else stack.step("declined"))
             planned.result.diagnostics = []  # shown with the plan
         step = await self._apply(stack, planned)
         step.result.diagnostics[:0] = [each for each in planned.result.diagnostics if not _was_shown(each, approved)]
@@ -64,9 +65,10 @@ class Applier:
         try:
             return not interrupt.requested and self._approve([result], True)
         except Error as failure:
-            if failure.diagnostics[0].summary == "Interrupted":  # Ctrl-C at a question is meant for every stack
-                interrupt.request()
-            raise
+            if failure.diagnostics[0].summary != "Interrupted":
+                raise
+            interrupt.request()  # Ctrl-C at a question is meant for every stack
+            return False
 
     async def _apply(self, stack: Stack, planned: Step) -> Step:
         plan = planned.result.plan

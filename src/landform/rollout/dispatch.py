@@ -52,7 +52,7 @@ class Dispatcher:
         upstream_pending: bool = False,
         starting: Callable[[], None] = lambda: None,
     ) -> Reply | None:
-        """None if an interrupt came first. `starting` is called once the stack's turn has come."""
+        """None if an interrupt came before any change. `starting` is called once the stack's turn has come."""
         job, loop = self._job(activity, stack, proposal, upstream_pending), asyncio.get_running_loop()
 
         def emit(event: Event) -> None:
@@ -64,9 +64,10 @@ class Dispatcher:
             starting()
             self.observer.started(stack.address, activity)
             try:
-                return await loop.run_in_executor(self._threads, self._workers.run, job, emit)
+                reply = await loop.run_in_executor(self._threads, self._workers.run, job, emit)
             except OSError as problem:
                 return Reply(diagnostics=[Diagnostic("Failed to reach a worker", f"{problem.strerror or problem}.")])
+        return None if activity != "apply" and reply.failed and self.interrupt.requested else reply
 
     def _job(self, activity: Activity, stack: Stack, proposal: bytes, upstream_pending: bool) -> Job:
         rollout, request, entry = self.rollout, self.request, self.recorded.get(stack.address)
