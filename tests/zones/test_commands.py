@@ -25,6 +25,14 @@ def test_projects_picks_from_the_yaml(project, google):
     assert {each["stack"].partition("_")[0] for each in shown["stacks"]} == {"example-data", "example-third"}
 
 
+def test_the_map_of_a_zone(project):
+    write_zone(project.path, a_project())
+    drawn = project.landform("map", "zone.yaml", "-format=json").json()
+    edges = {(edge["source"], edge["target"]) for edge in drawn["edges"]}
+    assert ("stack.example-data_audit", "stack.example-data_resources") in edges
+    assert not (project.path / "zone.stacks").exists()
+
+
 def test_the_schema_has_the_extras(project):
     bucket = project.landform("blueprint", "schema", "landing-zone").json()["$defs"]["Bucket"]
     assert bucket["properties"].keys() == {"name", "location", "_iam_members", "_ttl_days"}

@@ -249,5 +249,10 @@ def test_faults_of_the_whole_zone(tmp_path):
         refusals(write_zone(tmp_path, a_project(), generated_fields_path="zone.yaml"))[0].summary
         == "File would be lost"
     )
-    forseti = {"project": a_project(), "properties": {"server_private": True}}
-    assert refusals(write_zone(tmp_path, forseti=forseti))[0].address == "forseti.properties"
+
+
+def test_the_settings_of_a_forseti_server_only_give_a_warning(tmp_path):
+    plain = rendered(write_zone(tmp_path, forseti={"project": a_project()}))
+    given = rendered(write_zone(tmp_path, forseti={"project": a_project(), "properties": {"server_private": True}}))
+    assert [each.address for each in given.warnings] == ["forseti.properties"]
+    assert given.files == plain.files

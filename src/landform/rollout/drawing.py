@@ -2,6 +2,7 @@
 
 import asyncio
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from msgspec import structs
 
@@ -12,6 +13,7 @@ from landform.maps.model import Edge, Map, Node, View
 from landform.rollout.address import StackAddress
 from landform.rollout.file import load_rollout
 from landform.rollout.model import Rollout
+from landform.rollout.naming import is_yaml
 from landform.rollout.request import Request
 from landform.rollout.scope import RolloutScope
 from landform.rollout.variables import resolve_variables
@@ -23,6 +25,24 @@ from landform.workspace.options import Options
 
 def map_rollout(request: Request, view: View) -> tuple[Map, list[Diagnostic]]:
     """Reads no state and starts no provider, so every output is unknown. Also gives warnings."""
+    return _map_zone(request, view) if is_yaml(request.file) else _map_file(request, view)
+
+
+def _map_zone(request: Request, view: View) -> tuple[Map, list[Diagnostic]]:
+    from landform.blueprints.folder import write_folder
+    from landform.blueprints.zones.compiler import compile_zone
+    from landform.blueprints.zones.render import ROLLOUT_FILE, render_zone
+    from landform.rollout.zones.run import rendered_request
+
+    rendered = render_zone(compile_zone(request.file, request.file.name))
+    with TemporaryDirectory() as scratch:  # drawing changes nothing, and a run may be using the real folder
+        write_folder(Path(scratch), rendered.files)
+        estate, warnings = _map_file(rendered_request(request, Path(scratch) / ROLLOUT_FILE), view)
+    estate.title = request.file.name
+    return estate, [*rendered.warnings, *warnings]
+
+
+def _map_file(request: Request, view: View) -> tuple[Map, list[Diagnostic]]:
     rollout = load_rollout(request.file)
     variables, warnings = resolve_variables(rollout, request, missing_are_unknown=True)
     scope = RolloutScope(rollout, variables, FunctionTable(rollout.directory, pure=True))

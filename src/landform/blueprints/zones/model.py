@@ -180,11 +180,8 @@ class Devops(Record, kw_only=True):
 
 
 class Forseti(Record, kw_only=True):
-    refused: ClassVar[Mapping[str, str]] = {
-        "properties": "The project gets a read-only scanner account, not a Forseti server. Remove the field."
-    }
-
     project: Project
+    properties: dict[str, Any] = field(default_factory=dict)  # of the server that the scanner's account replaces
 
 
 class Import(Record, kw_only=True):

@@ -21,6 +21,9 @@ _ROLES = (
 
 def build_scanner(stack: Stack, zone: Zone) -> None:
     id_, place = stack.project.project_id, zone.at("forseti")
+    if zone.forseti and zone.forseti.properties:
+        detail = "They are settings of a Forseti server. The project gets a read-only scanner account instead."
+        stack.problems.warn(zone.forseti.at("properties"), "Forseti properties have no effect", detail)
     for account in stack.project.service_accounts:
         if account.account_id == ACCOUNT:
             stack.problems.error(account.at("account_id"), "Duplicate name", "The zone makes this account. Remove it.")

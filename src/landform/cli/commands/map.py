@@ -14,6 +14,7 @@ from landform.limits import MAX_STATE_BYTES
 from landform.maps.api import Source, read_inventory, read_map
 from landform.maps.model import Map, View
 from landform.maps.writers.formats import FORMATS, Style, check_format, format_of, write
+from landform.rollout.naming import is_estate
 from landform.state.codec import check_state_size
 
 
@@ -27,14 +28,14 @@ def _map(call: Invocation) -> None:
     format = _format(arguments)
     view = View(**{name: arguments.on(name.replace("_", "-")) for name in View.__struct_fields__})
     style = Style(arguments.on("show-icons"), arguments.count("max-nodes", Style().max_nodes))
-    map_ = _map_rollout(call, view) if _names_rollout(arguments) else read_map(_source(call), call.directory, view)
+    map_ = _map_rollout(call, view) if _names_rollout(call) else read_map(_source(call), call.directory, view)
     _deliver(call, write(map_, format, style))
     for note in map_.notes:
         print(note, file=sys.stderr)
 
 
-def _names_rollout(arguments: Arguments) -> bool:
-    return not arguments.on("state") and any(word.endswith((".hcl", "rollout.json")) for word in arguments.words)
+def _names_rollout(call: Invocation) -> bool:
+    return not call.arguments.on("state") and any(is_estate(call.path / word) for word in call.arguments.words)
 
 
 def _map_rollout(call: Invocation, view: View) -> Map:

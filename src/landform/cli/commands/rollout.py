@@ -25,6 +25,7 @@ from landform.diagnostics import error
 from landform.engine.context import Interrupt
 from landform.formats.outputs_json import outputs_json
 from landform.rollout.applying import Approve
+from landform.rollout.naming import is_yaml
 from landform.rollout.request import DEFAULT_JOBS, Operation, Request
 from landform.rollout.results import Observer, Outcome, StackResult
 from landform.rollout.run import run_rollout
@@ -86,7 +87,7 @@ def _run(
 def _runner(call: Invocation, request: Request) -> Callable[..., Coroutine[None, None, Outcome]]:
     projects = [name.strip() for given in call.arguments.all("projects") for name in given.split(",")]
     import_existing = call.arguments.on("import-existing")
-    if request.file.suffix.lower() in (".yaml", ".yml"):
+    if is_yaml(request.file):
         from landform.rollout.zones.run import run_zone
 
         return partial(run_zone, projects=projects, import_existing=import_existing)

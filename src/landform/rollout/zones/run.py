@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from pathlib import Path
 
 from msgspec import structs
 
@@ -44,14 +45,9 @@ async def run_zone(
     write_folder(folder, render_zone(compiled).files)
     searching = import_existing and not request.destroying and request.operation != "status"
     rollout = structs.replace(
-        request,
-        file=folder / ROLLOUT_FILE,
+        rendered_request(request, folder / ROLLOUT_FILE),
         only=tuple(stack.name for stack in stacks) if projects else request.only,
         adopt=await asyncio.to_thread(adoptions, stacks, request.environ) if searching else {},
-        variable_sources=tuple(
-            (kind, str(request.file.parent / text) if kind == "file" else text)
-            for kind, text in request.variable_sources
-        ),
     )
 
     def after(outcome: Outcome) -> None:
@@ -61,6 +57,14 @@ async def run_zone(
     explainer = Explainer(observer or Observer(), compiled.stacks, compiled.warnings)
     outcome = await run_rollout(rollout, approve=approve, observer=explainer, after=after, interrupt=interrupt)
     return explainer.with_warnings(outcome)
+
+
+def rendered_request(request: Request, file: Path) -> Request:
+    """Variable files are still found from the zone's own folder."""
+    sources = tuple(
+        (kind, str(request.file.parent / text) if kind == "file" else text) for kind, text in request.variable_sources
+    )
+    return structs.replace(request, file=file, variable_sources=sources)
 
 
 def _selected(compiled: Compiled, request: Request, projects: Sequence[str]) -> list[Stack]:
