@@ -1,6 +1,8 @@
 """`evaluate` and `load`."""
 
+import asyncio
 import pickle
+import shutil
 import sys
 from decimal import Decimal
 from pathlib import Path
@@ -126,3 +128,23 @@ def test_a_failed_stack_is_raised(project):
     )
     with pytest.raises(landform.Error, match=r"(?s)Stack a failed.*main\.tf:1"):
         landform.run_rollout(project.path, "plan")
+
+
+def test_a_secret_is_as_true_as_its_value():
+    assert [bool(Sensitive(each)) for each in (False, "", "x")] == [False, False, True]
+    with pytest.raises(TypeError):
+        bool(Sensitive(UNKNOWN))
+
+
+def test_every_kind_of_input_is_read_inside_an_event_loop(project):
+    examples = Path(__file__).parents[2] / "examples"
+    shutil.copytree(examples / "landing-zone", project.path, dirs_exist_ok=True)
+
+    async def main():
+        assert "aws_instance.web" in [each.address for each in landform.load(examples / "blueprint/small.yaml")]
+        assert "AWS::EC2::Instance" in landform.export_cloudformation(examples / "blueprint/small.yaml").text
+        assert b"terraform_data" in landform.draw_map(examples / "rollout/rollout.hcl", format="json")
+        with pytest.raises(landform.Error, match='Did you mean "example-trials_audit"'):
+            landform.run_rollout(project.path / "zone.yaml", "plan", only="example-trials_adit")
+
+    asyncio.run(main())

@@ -170,3 +170,47 @@ def test_the_fixture_always_destroys(project):
     assert project.read("log") == "destroyed\n" * 2
     assert (os.listdir(project.path / "live"), os.listdir(scratch)) == (["main.tf"], [])
     assert 'landform = "landform.api.pytest_plugin"' in (Path(__file__).parents[2] / "pyproject.toml").read_text()
+
+
+def test_a_secret_is_in_no_view_and_no_echo(project):
+    project.write(
+        "main.tf",
+        """
+        variable "key" { sensitive = true }
+        resource "terraform_data" "a" {
+          input = { key = var.key, user = "admin" }
+          provisioner "local-exec" { command = "printenv TOKEN > token" }
+        }
+        output "key" {
+          value     = var.key
+          sensitive = true
+        }
+        """,
+    )
+    workspace = landform.Workspace(project.path, {"key": "hunter2"}, env={"TOKEN": landform.Sensitive("t")})
+    assert type(workspace.outputs()) is dict
+    workspace.apply()
+    outputs, [change] = workspace.outputs(), workspace.plan(destroy=True).changes
+    assert (list(outputs.items()), list(outputs.values())) == ([("key", "hunter2")], ["hunter2"])
+    assert change.before["output"] == {"key": landform.Sensitive("hunter2"), "user": "admin"}
+    assert "hunter2" not in f"{outputs.items()} {outputs.values()} {change}"
+    assert project.read("token") == "t\n"
+
+
+@pytest.mark.parametrize(
+    ("options", "plan", "message"),
+    [
+        ({"env": {"PORT": 80}}, None, "env cannot set 'PORT'"),
+        ({"env": {"A": "\0"}}, None, "env cannot set 'A'"),
+        ({"variables": ["text"]}, None, "variables must be a mapping"),
+        ({"parallelism": 1.5}, None, "whole number"),
+        ({"lock_timeout": "30s"}, None, "number of seconds"),
+        ({"on_event": asyncio.sleep}, None, "Only AsyncWorkspace"),
+        ({}, "tfplan", "Not a plan"),
+    ],
+)
+def test_unusable_arguments_are_refused_before_anything_is_made(project, options, plan, message):
+    project.write("main.tf", DATA)
+    with pytest.raises(landform.Error, match=message):
+        landform.Workspace(project.path, **options).apply(plan)
+    assert os.listdir(project.path) == ["main.tf"]

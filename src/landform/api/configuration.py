@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -11,9 +12,12 @@ from landform.api.boundary import boundary
 from landform.api.errors import SourceRange, public_range
 from landform.api.settings import options_for
 from landform.api.values import public_value
+from landform.config.loader import load_file
+from landform.config.model import Config
 from landform.diagnostics import raise_errors
 from landform.engine.graph.nodes import ResourceNode
 from landform.engine.outline import Declared, outline
+from landform.syntax.parse import read_source
 from landform.workspace.offline import read_offline
 
 
@@ -39,14 +43,20 @@ def load(
     *,
     var_files: Iterable[str | os.PathLike[str]] = (),
 ) -> list[Resource]:
-    """The resource instances of a directory or of one file, by address. A variable without a value is unknown."""
+    """The resource instances of a directory, file or blueprint, by address. A variable without a value is unknown."""
     with boundary():
-        source = read_offline(options_for(path, variables, var_files))
+        source = read_offline(options_for(path, variables, var_files), _read_file)
         found = outline(source.config, source.directory, source.variables, workspace=source.workspace)
         raise_errors(found.errors)
         ranges = {node: _argument_ranges(node) for node in found.graph.resources.values()}
         ordered = sorted(found.resources, key=lambda each: each.instance.address.order())
         return [_resource(each, dict(ranges[each.instance.node])) for each in ordered]
+
+
+def _read_file(path: Path) -> Config:
+    from landform.blueprints.load import is_blueprint, load_blueprint
+
+    return load_blueprint(path) if is_blueprint(path) else load_file(read_source(path, path.name))
 
 
 def _argument_ranges(node: ResourceNode) -> dict[str, SourceRange]:

@@ -37,6 +37,8 @@ class Diagnostic(Struct, frozen=True, kw_only=True):
 class Error(Exception):
     """The work failed, and `diagnostics` says why."""
 
+    __module__ = "landform"  # so that a traceback gives the name to catch
+
     def __init__(self, diagnostics: Iterable[Diagnostic]) -> None:
         self.diagnostics = list(diagnostics)
         super().__init__(self.diagnostics)

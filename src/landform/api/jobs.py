@@ -16,6 +16,7 @@ from typing import TypeAlias, TypeVar
 from msgspec import structs
 
 from landform.api.boundary import boundary
+from landform.api.errors import failure
 from landform.api.events import Event, public_event
 from landform.engine import events
 from landform.engine.context import Interrupt
@@ -61,6 +62,8 @@ class Job:
 
 
 def run_job(work: Callable[[Job], T], on_event: OnEvent | None) -> T:
+    if inspect.iscoroutinefunction(on_event):
+        raise failure("Invalid option value", "Only AsyncWorkspace can await on_event. Give a plain function here.")
     inbox: queue.SimpleQueue[Event | None] = queue.SimpleQueue()
     job = Job(inbox.put)
     outcome = job.start(work)

@@ -10,7 +10,7 @@ from landform.api.events import Event
 from landform.api.jobs import Job
 from landform.api.plans import Plan, public_plan
 from landform.api.settings import one_or_many, options_for, require_known
-from landform.api.values import public_outputs
+from landform.api.values import Sensitive, public_outputs
 from landform.diagnostics import error
 from landform.engine.changes import PlanMode, PlanOptions
 from landform.syntax.address import parse_instance, parse_target
@@ -27,7 +27,7 @@ class Operations:
         var_files: Iterable[str | os.PathLike[str]] = (),
         name: str | None = None,
         backend_config: Mapping[str, object] | None = None,
-        env: Mapping[str, str] | None = None,
+        env: Mapping[str, str | Sensitive] | None = None,
         parallelism: int = 10,
         lock_timeout: float = 0.0,
         on_event: Callable[[Event], object] | None = None,
@@ -77,6 +77,8 @@ class Operations:
     def _apply(self, job: Job, plan: Plan | None) -> None:
         if plan is None:
             self._plan_and_apply(job, "normal")
+        elif not isinstance(plan, Plan):
+            raise error("Not a plan", 'Give what plan() returned. A saved plan is applied by "landform apply FILE".')
         elif plan._directory != self._options.directory:
             raise error("Plan is for another directory", f"It was made in {plan._directory}. Apply it there.")
         else:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 import pytest
 
 if TYPE_CHECKING:
+    from landform.api.values import Sensitive
     from landform.api.workspace import Workspace
 
 
@@ -25,7 +26,7 @@ def landform_apply(request: pytest.FixtureRequest) -> "Iterator[Callable[..., Wo
         module: str | os.PathLike[str],
         variables: Mapping[str, object] | None = None,
         *,
-        env: Mapping[str, str] | None = None,
+        env: "Mapping[str, str | Sensitive] | None" = None,
     ) -> Workspace:
         source = (request.config.rootpath / module).resolve()
         if not source.is_dir():

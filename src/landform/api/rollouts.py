@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Coroutine, Iterable, Mapping
 from pathlib import Path
 from typing import Any, Literal
 
@@ -12,8 +12,8 @@ from landform.api.errors import Diagnostic, public_diagnostic
 from landform.api.events import Event
 from landform.api.jobs import Job, run_job
 from landform.api.plans import Change, public_changes
-from landform.api.settings import one_or_many, options_for, require_known
-from landform.api.values import public_outputs
+from landform.api.settings import one_or_many, options_for, require_count, require_known
+from landform.api.values import Sensitive, public_outputs
 from landform.diagnostics import Error, error
 from landform.engine import events
 from landform.rollout import run
@@ -40,30 +40,40 @@ def run_rollout(
     var_files: Iterable[str | os.PathLike[str]] = (),
     only: Iterable[str] = (),
     jobs: int = DEFAULT_JOBS,
-    env: Mapping[str, str] | None = None,
+    env: Mapping[str, str | Sensitive] | None = None,
     on_event: Callable[[Event], object] | None = None,
 ) -> list[Stack]:
-    """Run a rollout file without asking. Each stack comes after those that it needs. Raises if any fails."""
+    """Run a rollout file or a landing zone without asking. Stacks come after those they need. Raises if any fails."""
 
     def work(job: Job) -> list[Stack]:
-        if operation not in ("plan", "apply", "destroy", "status") or jobs < 1:
-            raise error("Invalid option value", "The operation is plan, apply, destroy or status, and jobs 1 or more.")
+        if operation not in ("plan", "apply", "destroy", "status"):
+            raise error("Invalid option value", "operation must be plan, apply, destroy or status.")
+        require_count("jobs", jobs)
         file = Path(path).resolve()
+        file = file / "rollout.hcl" if file.is_dir() else file
         options = options_for(file.parent, variables, var_files, env=env)
         require_known(options)
         request = Request(
             operation=operation,
-            file=file / "rollout.hcl" if file.is_dir() else file,
+            file=file,
             environ=options.environ,
             variable_sources=options.variable_sources,
             variables=options.variables,
             only=tuple(one_or_many(only)),
             jobs=jobs,
         )
-        running = run.run_rollout(request, approve=lambda *_: True, observer=_Relay(job), interrupt=job.interrupt)
+        running = _runner(file)(request, approve=lambda *_: True, observer=_Relay(job), interrupt=job.interrupt)
         return _stacks(asyncio.run(running), job)
 
     return run_job(work, on_event)
+
+
+def _runner(file: Path) -> Callable[..., Coroutine[None, None, Outcome]]:
+    if file.suffix.lower() in (".yaml", ".yml"):
+        from landform.rollout.zones.run import run_zone
+
+        return run_zone
+    return run.run_rollout
 
 
 class _Relay(Observer):

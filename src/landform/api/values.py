@@ -1,7 +1,7 @@
 """The language's values as Python data, with what is unknown or sensitive made explicit."""
 
 import os
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, ItemsView, Mapping, ValuesView
 from decimal import Decimal
 from typing import Any, Final, NoReturn, final
 
@@ -49,6 +49,10 @@ class Sensitive:
         """The value itself."""
         return self._value
 
+    def __bool__(self) -> bool:
+        # Otherwise a policy would read every secret as true, even a false, empty or unknown one.
+        return bool(self._value)
+
     def __eq__(self, other: object) -> bool:
         return self._value == other._value if isinstance(other, Sensitive) else NotImplemented
 
@@ -69,13 +73,21 @@ class Outputs(dict[str, Any]):
     def copy(self) -> "Outputs":
         return Outputs(self, self._sensitive)
 
+    # The repr of a dict's own views would show the values. That of these is the mapping's.
+    def items(self) -> ItemsView[str, Any]:  # type: ignore[override]
+        return ItemsView(self)
+
+    def values(self) -> ValuesView[Any]:  # type: ignore[override]
+        return ValuesView(self)
+
     def __repr__(self) -> str:
         return repr({name: Sensitive(value) if name in self._sensitive else value for name, value in self.items()})
 
 
-def public_outputs(stored: Mapping[str, StoredOutput]) -> Outputs:
+def public_outputs(stored: Mapping[str, StoredOutput]) -> dict[str, Any]:
     values = {name: to_python(stored[name].value) for name in sorted(stored)}
-    return Outputs(values, {name for name, output in stored.items() if output.sensitive})
+    sensitive = {name for name, output in stored.items() if output.sensitive}
+    return Outputs(values, sensitive) if sensitive else values
 
 
 def public_value(value: Value, *, hidden: bool = False) -> Any:
@@ -92,6 +104,8 @@ def public_value(value: Value, *, hidden: bool = False) -> Any:
 
 
 def variable_values(variables: Mapping[str, object] | None) -> dict[str, Value]:
+    if not isinstance(variables, Mapping | None) or not all(isinstance(name, str) for name in variables or ()):
+        raise error("Invalid option value", "variables must be a mapping from names to values.")
     values = {}
     for name, data in (variables or {}).items():
         try:

@@ -28,7 +28,7 @@ class Runner:
         self._listener = listener
         self._test_directory = test_directory
         self._scratch = workspace.data_dir / "test-states"
-        locate, report = offline_locator(workspace), Report()
+        locate, report = offline_locator(workspace.path, workspace.data_dir), Report()
         self._config = load_config(workspace.path, locate=locate, variables=workspace.early_variables())
         self._suite = load_suite(workspace.path, self._chosen(only), locate, report)
         report.raise_errors()
@@ -43,6 +43,9 @@ class Runner:
         for name in sorted(wanted.difference(names)):
             detail = f"-filter names {name}, which is not a test file.{did_you_mean(name, names)}"
             self._workspace.warn([warning("Unknown test file", detail)])
+        if not names:
+            detail = f"There is no .tftest.hcl file in this directory or in {self._test_directory}/."
+            self._workspace.warn([warning("No test files", detail)])
         return [name for name in names if name in wanted or not only]
 
     async def run(self) -> None:
