@@ -110,7 +110,7 @@ def test_quotes_stay_where_a_line_break_needs_them():
     [
         ["-check"],
         ["-check", "-diff", "-recursive"],
-        ["-write=false", "-list=false", "./sub/b.tfvars"],
+        ["-write=false", "-list=false", "./sub/b.tfvars", "a.tf", "ok.tf"],
         ["-recursive", "-diff"],
         ["-"],
         ["-check", "-"],
@@ -126,7 +126,7 @@ def test_flags_act_as_tofus(project, arguments):
     for tool in ("landform", "tofu"):
         place = project.sibling(tool)
         place.write_files(files)
-        result = place.run(tool, "fmt", *arguments, code=None, stdin="x=1\n")
+        result = place.run(tool, "fmt", *arguments, code=None, stdin="x=1")
         seen.append((result.code, result.stdout, bool(result.stderr), {name: place.read(name) for name in files}))
     assert seen[0] == seen[1]
 

@@ -66,7 +66,7 @@ def _show(call: Invocation, name: str, old: str, new: str, *, listing: bool, wri
     if call.arguments.on("diff"):
         sys.stdout.write(unified_diff(name, old, new))
     elif not (listing or written or call.arguments.on("check")):
-        call.print_bytes(new.encode())
+        call.print_bytes(new.removesuffix("\n").encode() + b"\n")  # the peers end what they print with a line break
 
 
 FMT = Command(
