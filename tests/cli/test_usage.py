@@ -70,6 +70,8 @@ def test_help_has_an_example_that_parses(name, capsys):
         ("plan -destroy -refresh-only", "cannot be used together"),
         ("plan -target=a.b -exclude=a.c", "cannot be used together"),
         ("apply -target=a.b tfplan", "A saved plan is applied as it is"),
+        ("validate main.tf", "checks a whole directory"),
+        ("-install-autocomplete", "landform completion SHELL"),
         ("show absent", "No such file"),
         ("plan", "No configuration files"),
         ("state", "state replace-provider"),

@@ -85,6 +85,8 @@ def _take_global_options(invocation: Invocation, words: list[str]) -> list[str]:
             invocation.wants_help = True
         elif name == "chdir":
             invocation.change_directory(Path(_chdir_value(value if equals or not words else words.pop(0))))
+        elif name in ("install-autocomplete", "uninstall-autocomplete"):
+            raise error("Unsupported option", '"landform completion SHELL" prints a completion script for your shell.')
         elif name != "no-color":
             raise error("Unknown option", f"Only -chdir, -help and -version go before the command, not -{name}.")
     return words

@@ -4,13 +4,16 @@ from landform.cli.arguments import Flag
 from landform.cli.command import Command
 from landform.cli.flags import COMPACT_WARNINGS, JSON, VARIABLES
 from landform.cli.invocation import Invocation
-from landform.diagnostics import Diagnostic, Error
+from landform.diagnostics import Diagnostic, Error, error
 from landform.engine.events import Event, Warned
 
 
 def _validate(call: Invocation) -> int:
     if call.arguments.words:
-        call.change_directory(call.path / call.arguments.words[0])
+        directory = call.path / call.arguments.words[0]
+        if not directory.is_dir():
+            raise error("Not a directory", f"validate checks a whole directory, and {directory} is not one.")
+        call.change_directory(directory)
     if call.arguments.on("json"):
         return _validate_as_json(call)
     call.run(lambda workspace: workspace.validate())

@@ -50,7 +50,7 @@ class JsonView:
         self._already_said: set[Diagnostic] = set()
         self._labels: dict[str, str] = {}
         level = compatibility_level()
-        self.emit("version", f"Landform {VERSION}", landform=VERSION, terraform=level, tofu=level, ui=UI_VERSION)
+        self.emit("version", f"landform {VERSION}", landform=VERSION, terraform=level, tofu=level, ui=UI_VERSION)
 
     def labelled(self, **labels: str) -> "JsonView":
         """A view onto the same stream, whose lines all have these fields too."""

@@ -81,7 +81,7 @@ class PlanText:
             yield paragraph(detail)
 
     def _drift(self, drift: list[Change]) -> Iterator[str]:
-        yield self._paint("Note:", "bold", "cyan") + self._paint(" Objects have changed outside of Landform", "bold")
+        yield self._paint("Note:", "bold", "cyan") + self._paint(" Objects have changed outside of landform", "bold")
         yield "These differ from what the last apply recorded:"
         for change in drift:
             yield f"{drift_heading(change, self._paint)}\n{self._resource(change)}"
@@ -90,7 +90,7 @@ class PlanText:
         actions = {change.action for change in changes}
         if legend := [f"{self._symbols[action]} {text}" for action, (_, text) in _LEGEND.items() if action in actions]:
             yield "\n".join(["The plan marks each action with a symbol:", *legend])
-        yield "Landform will perform the following actions:"
+        yield "landform will perform the following actions:"
         for change in changes:
             yield f"{change_heading(change, self._paint)}\n{self._resource(change)}"
         yield f"{self._paint('Plan:', 'bold')} {tally(self._plan).planned()}"
