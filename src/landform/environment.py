@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
 
@@ -25,7 +26,15 @@ def proxy_setting(name: str, environ: Mapping[str, str]) -> str:
 
 
 def is_exempt(host: str, no_proxy: str) -> bool:
-    """Whether a NO_PROXY list covers `HOST[:PORT]`."""
+    """Whether `HOST[:PORT]` is reached directly: a NO_PROXY list covers it or, as in the peers, it is this machine."""
+    from ipaddress import ip_address, ip_network
+    from urllib.parse import urlsplit
     from urllib.request import proxy_bypass_environment  # type: ignore[attr-defined]
 
-    return "*" in map(str.strip, no_proxy.split(",")) or bool(proxy_bypass_environment(host, {"no": no_proxy}))
+    name, entries = urlsplit(f"//{host}").hostname or "", [entry.strip() for entry in no_proxy.split(",")]
+    for entry in ("127.0.0.0/8", "::1", *entries):
+        with suppress(ValueError):
+            if ip_address(name) in ip_network(entry, strict=False):
+                return True
+    names = ",".join(entry.removeprefix("*") for entry in entries)
+    return name == "localhost" or "*" in entries or bool(proxy_bypass_environment(host, {"no": names}))

@@ -122,11 +122,12 @@ def test_a_damaged_record_is_not_taken_for_none(project):
 
 
 def test_overrides_are_text_unless_structured_and_their_errors_show_no_line(tmp_path):
-    items = ['endpoints={s3="http://127.0.0.1:1"}', 'credentials={"a": 1}', "key=a=b"]
+    items = ['endpoints={s3="http://127.0.0.1:1"}', 'credentials={"a": 1}', "key=a=b", 'assume_role_tags={a="b"}']
     assert read_overrides(items, tmp_path) == {
         "endpoints": {"s3": "http://127.0.0.1:1"},
         "credentials": '{"a": 1}',
         "key": "a=b",
+        "assume_role_tags": {"a": "b"},
     }
     (tmp_path / "secret.hcl").write_text('password = "hunter2\n')
     with pytest.raises(Error, match=r"secret\.hcl:1") as caught:

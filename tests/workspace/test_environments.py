@@ -8,6 +8,7 @@ import pytest
 
 import landform
 from landform.diagnostics import Error
+from landform.environment import is_exempt
 from landform.workspace.init import initialize
 from landform.workspace.options import InitOptions, Options
 from landform.workspace.workspace import Workspace
@@ -69,6 +70,14 @@ def test_remote_state(request, project):
     project.write("main.tf", 'data "terraform_remote_state" "s" {\n backend = "http"\n}')
     landform.Workspace(project.path, env={"TF_HTTP_ADDRESS": site.settings["address"], "TF_HTTP_USERNAME": "u"}).plan()
     assert signers(site) == {"Basic dTo="}
+
+
+def test_what_is_not_proxied():
+    direct = ["localhost:80", "127.0.0.1:9", "[::1]", "10.1.2.3:443", "a.corp.test", "b.lab.test", "one.test:8443"]
+    proxied = ["11.1.2.3", "notcorp.test", "one.test:443", "example.com"]
+    no_proxy = "10.0.0.0/8, .corp.test,*.lab.test,one.test:8443"
+    assert [host for host in direct + proxied if is_exempt(host, no_proxy)] == direct
+    assert is_exempt("example.com", "a, *") and not is_exempt("example.com", "")
 
 
 def test_installing(project, tmp_path):

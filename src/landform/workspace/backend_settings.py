@@ -20,6 +20,9 @@ _STRUCTURED = frozenset(
     [
         "allowed_account_ids",
         "assume_role",
+        "assume_role_policy_arns",
+        "assume_role_tags",
+        "assume_role_transitive_tag_keys",
         "assume_role_with_web_identity",
         "endpoints",
         "forbidden_account_ids",
