@@ -223,6 +223,11 @@ def test_a_pruned_state_keeps_the_map_and_nothing_else(folder, data):
     assert labels[0] == labels[1] != []
 
 
+def test_only_the_id_of_a_known_type_can_be_a_label(folder):
+    data = state(resource("aws_instance.x", id="i-1"), resource("random_string.y", id="hush"))
+    assert [each.label for each in folder.map(data, raw=True, alternative_node_names=True).nodes] == ["i-1", "y"]
+
+
 def test_pruning_replaces_an_offices_address(folder):
     group = resource("aws_security_group.x", ingress=[{"protocol": "-1", "cidr_blocks": ["93.184.216.34/32"]}])
     pruned = folder.prune(state(group, resource("aws_instance.x", ["aws_security_group.x"])))

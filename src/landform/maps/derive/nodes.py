@@ -59,7 +59,8 @@ def _label(item: Item) -> str:
 
 def _given_name(reader: Reader, items: list[Item]) -> str:
     names = {reader.text(whole(item), "tags.Name labels.Name labels.name name") for item in items}
-    if names == {""}:
+    # The id of a type that the tables do not know may be a secret, as that of a random string is.
+    if names == {""} and (kind := kind_of(items[0].type)) and kind.title:
         names = {reader.text(whole(item), "id").rpartition("/")[2] for item in items}
     return names.pop()[:_MAX_VALUE_LENGTH] if len(names) == 1 else ""
 
