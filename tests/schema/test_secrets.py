@@ -1,11 +1,11 @@
 import pytest
 
-from landform.schema.secrets import has_write_only, is_write_only, null_write_only, sensitive_paths, write_only_paths
+from landform.schema.secrets import is_write_only, null_write_only, sensitive_paths, write_only_paths
 from landform.values.equality import same
 from landform.values.marks import mark_paths
 from landform.values.paths import format_path
 from landform.values.value import EPHEMERAL, NULL, SENSITIVE, Attr, Index
-from tests.schema.shapes import HOLDERS, LOOSE, ROOT, holding, make
+from tests.schema.shapes import HOLDERS, ROOT, holding, make
 
 PLACES = {"single": ".{0}.{1}", "list": ".{0}[0].{1}", "map": '.{0}["k"].{1}', "set": ".{0}"}
 
@@ -29,7 +29,6 @@ def test_nulling_drops_only_the_marks_of_what_is_nulled():
 
 
 def test_write_only_paths():
-    assert has_write_only(ROOT) and not has_write_only(LOOSE)
     assert is_write_only(ROOT, (Attr("single_attr"), Attr("token_wo")))
     assert is_write_only(ROOT, (Attr("map_block"), Index("key"), Attr("token_wo")))
     assert not is_write_only(ROOT, (Attr("map_block"), Index("token_wo")))

@@ -59,10 +59,6 @@ def _find(
                 break
 
 
-def has_write_only(block: Block) -> bool:
-    return bool(_write_only(block))
-
-
 def null_write_only(block: Block, value: Value) -> Value:
     """Null the write-only attributes, dropping their marks and keeping all others."""
     if not _write_only(block):
