@@ -23,6 +23,9 @@ class Stack:
         blocks = [{"remote-exec": {"inline": [s]}} if isinstance(s, str) else s for s in steps or ["true"]]
         settings = {**self._defaults, "port": server.port, **connection}
         self.resources[name] = {"connection": settings, "provisioner": blocks}
+        self.save()
+
+    def save(self):
         self.project.write("main.tf.json", json.dumps({"resource": {"terraform_data": self.resources}}).encode())
 
     def apply(self, **options):

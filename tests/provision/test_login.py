@@ -1,5 +1,14 @@
 """Credentials, host keys and routes, and what is said when they fail."""
 
+import re
+
+import pytest
+
+from landform.diagnostics import Error
+from landform.provision.connection import read_connection
+from landform.provision.keyring import Keyring
+from landform.provision.ssh.credentials import check_credentials
+from landform.values.value import Object
 from tests.support.ssh_stand_ins import Proxy, StandIn
 
 PASSWORD = "c0rrect-h0rse"
@@ -24,23 +33,27 @@ def test_every_kind_of_credential_logs_in(stack, lab, tmp_path):
     stack.add(
         "signed", server, "echo is $USER", user="deploy", private_key=signed.private, certificate=signed.certificate
     )
+    old = lab.sign(authority, lab.key("expired"), "root", "-V", "-2d:-1d")
+    stack.add("expired", server, private_key=old.private, certificate=old.certificate, agent=False, timeout="-1s")
     stack.add("forwarded", server, "echo is $USER; ssh-add -l", port=str(server.port), agent="true")
     stack.add("unforwarded", server, 'test -z "$SSH_AUTH_SOCK"', agent=False)
     for index, identity in enumerate([str(wanted.path), f"{wanted.path}.pub", "laptop-wanted", "wanted"]):
         stack.add(f"identity{index}", server, private_key=None, agent_identity=identity)
     stack.add("exhausted", server, private_key=None, timeout="1s")
     stack.add("refused", server, private_key=lab.key("stranger").private, agent=False, user="deploy", timeout="2s")
-    six = lab.server(lab.key("user"), port=server.port, ListenAddress=f"[::1]:{server.port}").start()
-    stack.add("six", six, host="::1")
-    stack.add("bracketed", six, host="[::1]")
+    # Unlike ::1, this IPv6 address exists in containers too.
+    stack.add("six", server, host="::ffff:127.0.0.1")
+    stack.add("bracketed", server, host="[::ffff:127.0.0.1]")
+    stack.add("own", server, {"remote-exec": {"inline": ["echo is $USER"], "connection": {"user": "jump"}}})
     agent = lab.agent(*(lab.key(f"other{index}") for index in range(8)), wanted)
     with StandIn(tmp_path, PASSWORD) as plain, StandIn(tmp_path, PASSWORD, "keyboard-interactive") as interactive:
         stack.add("password", plain, private_key=None, password=PASSWORD)
         stack.add("interactive", interactive, private_key=None, password=PASSWORD)
         stack.add("mistyped", plain, private_key=None, password=PASSWORD + "!", timeout="1s")
         said = stack.apply(code=1, env={"SSH_AUTH_SOCK": agent, "LANDFORM_SSH_PASSPHRASE": "open sesame"})
-    assert stack.tainted() == {"exhausted", "refused", "mistyped"}, said
-    assert "is deploy" in said["signed"]
+    assert stack.tainted() == {"exhausted", "refused", "mistyped", "expired"}, said
+    assert "certificate expired" in said["expired"] and "after 0s" in said["expired"]
+    assert "is deploy" in said["signed"] and "is jump" in said["own"]
     assert "is root" in said["forwarded"] and lab.fingerprint(wanted) in said["forwarded"]
     assert "name the right key with agent_identity" in said["exhausted"]
     for fact in ("login stage", '"deploy"', lab.fingerprint(lab.key("stranger")), "accepts: publickey"):
@@ -69,11 +82,18 @@ def test_host_keys_and_routes(stack, lab):
     behind = lab.server(user).start()
     for index in range(4):
         stack.add(f"behind{index}", behind, "true", "true", host_key=own.public, **through)
+    vouched = lab.sign(authority, lab.key("jump_signed"), "jump")
+    by_authority = lab.server(TrustedUserCAKeys=f"{authority.path}.pub")
+    (lab.directory / "ca.pub").chmod(0o644)
+    vouching = {"bastion_port": by_authority.start().port, "bastion_host_key": own.public}
+    vouching |= {"bastion_private_key": vouched.private, "bastion_certificate": vouched.certificate}
+    stack.add("vouched", server, **through | vouching)
     stack.add("wrong_bastion", behind, **through | {"bastion_host_key": own.public})
     stack.add("closed", lab.server(), timeout="1s", **through)
     with Proxy(server.port, f"me:{PASSWORD}") as proxy:
         via = {"proxy_host": "127.0.0.1", "proxy_port": proxy.port, "proxy_user_name": "me"}
         stack.add("proxied", server, proxy_user_password=PASSWORD, **via)
+        stack.add("https", server, proxy_scheme="https", proxy_user_password=PASSWORD, **via)
         stack.add("barred", server, proxy_user_password="other", **via)
         said = stack.apply(code=1)
     assert stack.tainted() == {"wrong", "wrong_bastion", "closed", "barred"}, said
@@ -84,7 +104,25 @@ def test_host_keys_and_routes(stack, lab):
     assert "host key stage for bastion" in said["wrong_bastion"]
     assert "from the bastion, connection refused" in said["closed"]
     assert "HTTP 407" in said["barred"]
-    assert (bastion.logins, behind.logins, proxy.admitted) == (1, 8, 1)
+    assert "Proxy password is not encrypted" in said["https"] and "-CERT" in by_authority.log
+    assert (bastion.logins, behind.logins, proxy.admitted) == (1, 8, 2)
+
+
+def test_a_key_that_got_in_once_signs_at_once_and_may_still_be_refused(stack, lab, tmp_path):
+    key = lab.key("rsa", "rsa")
+    server, closed = lab.server(key, LogLevel="DEBUG1").start(), lab.server().start()
+    stack.add("first", server, "true", "true", private_key=key.private)
+    stack.add("refused", closed, private_key=key.private, timeout="0s")
+    with StandIn(tmp_path, PASSWORD) as plain:
+        stack.add("password", plain, private_key=key.private, password=PASSWORD)
+        for name in ("refused", "password"):
+            stack.resources[name]["depends_on"] = ["terraform_data.first"]
+        stack.save()
+        said = stack.apply(code=1)
+    assert stack.tainted() == {"refused"} and "Retrying" not in said["password"]
+    assert lab.fingerprint(key) in said["refused"] and "accepts: publickey" in said["refused"]
+    assert re.findall(r"userauth-request .* method ([a-z]+)", server.log) == ["none", *["publickey"] * 3]
+    assert "session_open: channel 1" in server.log  # the script's session opens while it is being stored
 
 
 def test_strict_mode_takes_known_hosts_only(stack, lab):
@@ -101,11 +139,26 @@ def test_bad_settings_stop_the_run_before_anything_is_created(stack, lab):
     stack.add("cut", server, private_key=lab.key("user").private[:200])
     stack.add("public", server, private_key=lab.key("user").public)
     stack.add("path", server, private_key="~/.ssh/id_rsa")
+    jump = {"bastion_host": "127.0.0.1", "bastion_port": server.port, "bastion_private_key": lab.key("jump").private}
+    signed = lab.sign(lab.key("ca"), lab.key("signed"), "deploy")
+    stack.add("unmatched", server, bastion_certificate=signed.certificate, **jump)
     said = stack.apply(code=1)
+    assert "bastion_certificate was issued for another key" in said["unmatched"]
     assert "cut short" in said["cut"] and "public key" in said["public"] and "not its path" in said["path"]
     assert not stack.stored()
     stack.add("windows", server, type="winrm")
-    assert "WinRM is not supported" in stack.project.landform("plan", code=1).words
+    stack.add("scheme", server, proxy_host="127.0.0.1", proxy_scheme="ftp")
+    words = stack.project.landform("plan", code=1).words
+    assert "WinRM is not supported" in words and "proxy_scheme must be" in words
+
+
+def test_a_user_id_without_an_account_is_found_before_the_apply(monkeypatch):
+    for name in ("LOGNAME", "USER", "LNAME", "USERNAME"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setattr("os.getuid", lambda: 1_234_567)
+    with pytest.raises(Error) as failure:
+        check_credentials(read_connection(Object({"host": "127.0.0.1"})), Keyring(), {}, "a.b")
+    assert "Set LOGNAME" in failure.value.diagnostics[0].detail
 
 
 def test_a_saved_plan_asks_once_for_the_passphrase(stack, lab):

@@ -19,6 +19,16 @@ def test_scripts_and_files(stack, lab, tmp_path):
         uploads = [{"content": "text", "destination": AWKWARD}, {"source": "tree", "destination": "."}]
         stack.add(name, host, *({"file": each} for each in [*uploads, {"source": "tree/", "destination": "flat"}]))
     stack.add("scripts", server, {"remote-exec": {"scripts": ["one.sh", "two.sh"]}})
+    stack.add("script", server, {"remote-exec": {"script": "two.sh"}})
+    stack.add("pasted", server, "\ufeff#!/bin/sh\r\necho one\r\necho two")
+    single = lab.server(key, MaxSessions=1).start()
+    stack.add("single", single, {"remote-exec": {"scripts": ["one.sh", "two.sh"]}})
+    stack.add("no_terminal", lab.server(key, MaxSessions=1, PermitTTY="no").start(), "test ! -t 1")
+    stack.add("unstored", server, "true", script_path="no/such/script")
+    stack.add("no_folder", copies["scp"], {"file": {"source": "tree/", "destination": "/dev/null/below"}})
+    forced = lab.server(key, ForceCommand="echo Please log in as ubuntu").start()
+    stack.add("forced", forced)
+    stack.add("forced_file", forced, {"file": {"content": "", "destination": "x"}})
     stack.add("failing", server, 'stat -c "mode %a" "$0"; exit 3', script_path=f"{AWKWARD}%RAND%")
     stack.add("tolerated", server, {"remote-exec": {"inline": ["false"], "on_failure": "continue"}})
     stack.add("secret", server, 'echo ${sensitive("hush-hush")}; false')
@@ -30,12 +40,16 @@ def test_scripts_and_files(stack, lab, tmp_path):
         (windows.root / "C:/windows/temp").mkdir(parents=True)
         stack.add("windows", windows, "dir", target_platform="windows", password="secret-1")
         said = stack.apply(code=1)
-    assert stack.tainted() == {"failing", "secret", "nowhere"}, said
+    assert stack.tainted() == {"failing", "secret", "nowhere", "unstored", "no_folder", "forced", "forced_file"}, said
     for host in copies.values():
         files = {str(p.relative_to(host.home)): p.read_text() for p in host.home.rglob("*") if p.is_file()}
         trees = {f"{top}/{name}": text for top in ("tree", "flat") for name, text in [("inner/x", "x"), (AWKWARD, "y")]}
         assert files == {AWKWARD: "text", **trees}
-    assert "one\ntwo\n" in said["scripts"] and AWKWARD in said["local"]
+    assert all("\none\ntwo\n" in said[name] for name in ("scripts", "pasted", "single")), said
+    assert "\ntwo\n" in said["script"] and AWKWARD in said["local"]
+    assert all("Check user" in said[name] and "as ubuntu" in said[name] for name in ("forced", "forced_file"))
+    assert "could not be stored" in said["unstored"]
+    assert "Not a directory" in said["no_folder"] and "install" not in said["no_folder"]
     assert "mode 700" in said["failing"] and "exit status 3" in said["failing"]
     assert not list(server.home.iterdir())
     assert "hush-hush" not in said["secret"] and "pass-word-1" not in said["echoed"]

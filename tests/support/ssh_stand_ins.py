@@ -2,6 +2,7 @@
 
 import asyncio
 import base64
+import subprocess
 import threading
 from contextlib import suppress
 
@@ -86,7 +87,7 @@ class Proxy(Relay):
 
 
 class StandIn(_Background):
-    """Takes a password by one method, records commands without running them, and keeps files under `root`.
+    """Takes a password by one method, records commands, runs only those for sh, and keeps files under `root`.
 
     As a bastion, it forwards to `forward_port` only, at most `most_tunnels` at a time on each connection.
     """
@@ -111,8 +112,14 @@ class StandIn(_Background):
         )
 
     async def _record(self, process):
-        self.commands.append((process.command, process.term_type is not None, await process.stdin.read()))
-        process.exit(0)
+        sent = await process.stdin.read()
+        self.commands.append((process.command, process.term_type is not None, sent))
+        if not process.command.startswith("sh "):
+            return process.exit(0)
+        options = {"input": sent, "cwd": self.root, "shell": True, "capture_output": True, "timeout": 60}
+        result = await asyncio.to_thread(subprocess.run, process.command, **options)
+        process.stdout.write(result.stdout + result.stderr)
+        return process.exit(result.returncode)
 
 
 class _Gate(asyncssh.SSHServer):

@@ -202,7 +202,7 @@ class _Reader:
         if not (text := self._word("timeout")):
             return _DEFAULT_TIMEOUT
         if (nanoseconds := parse_duration(text)) is not None:
-            return nanoseconds / 1e9
+            return max(nanoseconds, 0) / 1e9
         # The peers fall back too, so working projects hold such values.
         self._warnings.append(warning("Invalid timeout", 'It needs a unit, as in "90s" or "10m". Using 5m instead.'))
         return _DEFAULT_TIMEOUT

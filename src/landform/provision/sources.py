@@ -41,9 +41,8 @@ def script_names(job: Job) -> list[str]:
 def read_scripts(job: Job, directory: Path, environ: Mapping[str, str], *, windows: bool) -> list[tuple[str, bytes]]:
     """Each script's name for messages, and its bytes as they must be on the host."""
     if lines := job.texts("inline"):
-        # A heredoc in a file saved with CRLF ends in one. Elsewhere a carriage return was asked for.
-        lines = [line.replace("\r\n", "\n") if line.endswith("\r\n") and not windows else line for line in lines]
-        return [("The inline script", _runnable("\n".join([*lines, ""]).encode(), windows))]
+        text = "\n".join([*(lines if windows else map(_for_unix, lines)), ""])
+        return [("The inline script", _runnable(text.encode(), windows))]
     try:
         return [
             ("The script" if job.secret else f"The script {name}", _read(local_path(name, directory, environ), windows))
@@ -51,6 +50,12 @@ def read_scripts(job: Job, directory: Path, environ: Mapping[str, str], *, windo
         ]
     except (OSError, ValueError) as problem:
         raise unreadable(job, problem) from None
+
+
+def _for_unix(line: str) -> str:
+    """A heredoc or a file saved with CRLF ends in one, or has #!. Elsewhere a carriage return was asked for."""
+    line = line.removeprefix("\ufeff")
+    return line.replace("\r\n", "\n") if line.endswith("\r\n") or line.startswith("#!") else line
 
 
 def _read(path: Path, windows: bool) -> bytes:

@@ -2,6 +2,7 @@
 
 import asyncio
 import base64
+import getpass
 import hashlib
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
@@ -10,6 +11,7 @@ from typing import NamedTuple
 
 import asyncssh
 from asyncssh import SSHKey, SSHKeyPair
+from asyncssh.public_key import CERT_TYPE_USER
 
 from landform.diagnostics import Error, error
 from landform.provision.connection import Connection, Hop
@@ -55,14 +57,20 @@ def check_credentials(connection: Connection, keyring: Keyring, environ: Mapping
             key = keyring.read(hop.private_key, setting)
         if hop.certificate:
             certificate = read_certificate(hop.certificate, f"{hop.prefix}certificate")
-            if key is not None and not hop.prefix and certificate.key.public_data != key.public_data:
-                raise invalid_certificate("certificate was issued for another key than private_key.")
+            inherited = hop.prefix and hop.certificate == connection.target.certificate
+            if key is not None and not inherited and certificate.key.public_data != key.public_data:
+                raise invalid_certificate(f"{hop.prefix}certificate was issued for another key than {setting}.")
     if applying_to:
         _check_machine(connection, environ)
 
 
 def _check_machine(connection: Connection, environ: Mapping[str, str]) -> None:
     dead_after(environ)
+    try:
+        getpass.getuser()  # asyncssh insists on it
+    except (KeyError, OSError):
+        detail = "This user id has no account, as is common in containers. Set LOGNAME to any name."
+        raise error("Unknown local user", detail) from None
     if connection.agent and not connection.agent_socket(environ):
         raise error("No SSH agent", "agent is true, but SSH_AUTH_SOCK is not set. Start ssh-agent, or turn agent off.")
     for hop in connection.hops if is_strict(environ) else ():
@@ -91,6 +99,8 @@ class Credentials:
         offers = Offers([], [], [])
         if hop in self._keys:
             offers.named.extend(_configured(hop, self._keys[hop]))
+        if hop.certificate:
+            offers.notes.extend(_certificate_faults(hop))
         if not self._socket:
             if self._identity:
                 offers.notes.append("agent_identity is set, but no agent is in use.")
@@ -136,6 +146,15 @@ def _configured(hop: Hop, key: SSHKey) -> list[Offer]:
     # A bastion with a key of its own still inherits the target's certificate, which then does not apply.
     pairs = asyncssh.load_keypairs([key], certlist=[certificate] if certificate else ())
     return [Offer(pair, hop.prefix + ("certificate" if pair.has_cert else "private_key")) for pair in pairs]
+
+
+def _certificate_faults(hop: Hop) -> list[str]:
+    """Only a note, since the server's clock and its list of principals may differ from ours."""
+    try:
+        read_certificate(hop.certificate, f"{hop.prefix}certificate").validate(CERT_TYPE_USER, hop.user)
+    except ValueError as problem:
+        return [f"{hop.prefix}certificate looks unfit: {str(problem).lower()}."]
+    return []
 
 
 def _public_data(path: Path) -> set[bytes]:

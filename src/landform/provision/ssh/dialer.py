@@ -37,6 +37,7 @@ class Network:
             lambda: asyncio.Semaphore(_LOGINS_AT_ONCE)
         )
         self.plainly_pinned: set[Hop] = set()  # servers that have a certificate, but are trusted for their own key
+        self.proven_keys: set[str] = set()  # that some server has accepted
 
     async def close(self) -> None:
         for bastion in self.bastions.values():
@@ -54,6 +55,7 @@ class Dialer:
         self._audience = audience
         self._deadline = time.monotonic() + settings.timeout
         self._agent = settings.agent_socket(network.environ)
+        self._refused = False
 
     @asynccontextmanager
     async def connected(self) -> AsyncIterator[SSHClientConnection]:
@@ -69,6 +71,7 @@ class Dialer:
                 except Failure as failure:
                     pause = self._pause_after(failure, last, pause)
                     last = failure
+                    self._refused |= failure.stage in ("handshake", "login")
                 else:
                     output(f"Connected. Host key: {describe(_host_key(connection))}")
                     yield connection
@@ -150,8 +153,14 @@ class Dialer:
         async with self._credentials.offers(hop) as offers:
             if tunnel is None:
                 options["sock"] = await open_socket(hop, self._settings.proxy, reach)
-            login = Login(hop, expected, offers, self._settings.secrets)
-            return await login.attempt(reach, self._patience(_LONGEST_LOGIN_TRY), certificates=certificates, **options)
+            # Retries take the long way, which every server understands.
+            confident = hop.private_key in self._network.proven_keys and not hop.certificate and not self._refused
+            login = Login(hop, expected, offers, self._settings.secrets, confident=confident)
+            finish = self._patience(_LONGEST_LOGIN_TRY)
+            connection = await login.attempt(reach, finish, certificates=certificates, **options)
+        if login.used_private_key:
+            self._network.proven_keys.add(hop.private_key)
+        return connection
 
 
 def _host_key(connection: SSHClientConnection) -> SSHKey:

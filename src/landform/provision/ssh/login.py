@@ -11,6 +11,7 @@ from asyncssh import SSHClientConnection, SSHKey, SSHKeyPair
 from landform.provision.connection import Hop
 from landform.provision.ssh.credentials import Offer, Offers
 from landform.provision.ssh.failure import Failure
+from landform.provision.ssh.head_start import sign_at_once
 from landform.provision.ssh.sockets import refused, silent
 from landform.provision.ssh.trust import Expectation, describe
 from landform.provision.transcript import redact
@@ -36,13 +37,18 @@ class CertificateRejected(Failure):
 
 
 class Login(asyncssh.SSHClient):
-    def __init__(self, hop: Hop, expected: Expectation, offers: Offers, secrets: Sequence[str]) -> None:
+    def __init__(
+        self, hop: Hop, expected: Expectation, offers: Offers, secrets: Sequence[str], *, confident: bool
+    ) -> None:
+        """If `confident`, the first named key signs without asking whether the server would take it."""
+        self._first = offers.named[0] if confident else None
         self._hop = hop
         self._expected = expected
         self._secrets = secrets
         self._named, self._others = deque(offers.named), deque(offers.others)
         self._password_methods = set(_PASSWORD_METHODS if hop.password else ())
         self._challenges = 0
+        self._begun = False
         self._connection: SSHClientConnection | None = None
         self._shown_key: SSHKey | None = None
         self._shown_authority: SSHKey | None = None
@@ -85,6 +91,14 @@ class Login(asyncssh.SSHClient):
 
     def connection_made(self, conn: SSHClientConnection) -> None:
         self._connection = conn
+        if self._first is not None:
+            self._offered.append(self._first)
+            sign_at_once(conn, self._first.pair)
+
+    @property
+    def used_private_key(self) -> bool:
+        """After a success, whether the configured key got in by itself."""
+        return {getattr(offer, "origin", "") for offer in self._offered} == {f"{self._hop.prefix}private_key"}
 
     def validate_host_public_key(self, host: str, addr: str, port: int, key: SSHKey) -> bool:
         self._shown_key = key
@@ -93,6 +107,9 @@ class Login(asyncssh.SSHClient):
     def validate_host_ca_key(self, host: str, addr: str, port: int, key: SSHKey) -> bool:
         self._shown_authority = key
         return key in self._expected.authorities
+
+    def begin_auth(self, username: str) -> None:
+        self._begun = True
 
     def _note_methods(self) -> None:
         assert self._connection is not None
@@ -140,7 +157,7 @@ class Login(asyncssh.SSHClient):
             return self._host_key_failure(problem.reason.partition(" for host ")[0].lower())
         if isinstance(problem, asyncssh.ChannelOpenError):
             return _tunnel_failure(hop, problem.code, said)
-        if self._accepted or isinstance(problem, asyncssh.PermissionDenied):
+        if self._begun or isinstance(problem, asyncssh.PermissionDenied):
             return Failure(hop, "login", self._login_cause(problem, said))
         if isinstance(problem, TimeoutError):
             if self._connection is None:
@@ -167,18 +184,18 @@ class Login(asyncssh.SSHClient):
         return CertificateRejected(hop, "host key", f"its certificate is from another CA, {describe(authority)}.")
 
     def _login_cause(self, problem: Exception, said: str) -> str:
-        if isinstance(problem, asyncssh.PermissionDenied):
+        if denied := isinstance(problem, asyncssh.PermissionDenied):
             outcome = "was refused"
         elif isinstance(problem, TimeoutError):
             outcome = "got no answer"
         else:
             outcome = "was cut off" if isinstance(problem, OSError) else f"was cut off ({said})"
         offered = ", ".join(dict.fromkeys(map(str, self._offered))) or "nothing"
-        accepted = ", ".join(self._accepted) or "no method that landform has"
+        accepted = ", ".join(self._accepted) or ("no method that landform has" if denied else "(it did not say)")
         summary = f'user "{self._hop.shown_user}" {outcome}. Offered: {offered}. The server accepts: {accepted}.'
-        return " ".join([summary, *self._notes, self._advice(said)])
+        return " ".join([summary, *self._notes, self._advice(said, denied)])
 
-    def _advice(self, said: str) -> str:
+    def _advice(self, said: str, denied: bool) -> str:
         prefix = self._hop.prefix
         if "too many" in said.lower():
             return f"The server allows few tries, so name the right key with agent_identity or {prefix}private_key."
@@ -187,6 +204,8 @@ class Login(asyncssh.SSHClient):
             return f"Check {prefix}user, and that one of these keys is in its authorized_keys{extra}."
         if self._offered:
             return f"Check {prefix}user and {prefix}password."
+        if not self._accepted and not denied:
+            return "The server's log may say why."
         ways = [f"set {prefix}private_key", "add a key to ssh-agent"] if "publickey" in self._accepted else []
         ways += [f"set {prefix}password"] if set(_PASSWORD_METHODS).intersection(self._accepted) else []
         return f"To log in, {' or '.join(ways or ['turn on PubkeyAuthentication in sshd'])}."

@@ -18,7 +18,7 @@ from landform.provision.ssh.dialer import Dialer, Network
 from landform.provision.ssh.scripts import run_script
 from landform.provision.ssh.shell import Lost
 from landform.provision.ssh.trust import Trust
-from landform.provision.ssh.upload import Rejected, upload
+from landform.provision.ssh.upload import Rejected, Unavailable, upload
 from landform.provision.transcript import Transcript, redact
 
 
@@ -40,9 +40,17 @@ class Remote:
             return
         scripts = read_scripts(job, self._directory, self._environ, windows=settings.windows)
         async with _working(job, settings, dialer) as connection:
-            for name, script in scripts:
+            for index, (name, script) in enumerate(scripts):
                 transcript = Transcript(audience.output, hidden=job.secret, secrets=settings.secrets)
-                await run_script(connection, name, script, settings.script_path, transcript, windows=settings.windows)
+                await run_script(
+                    connection,
+                    name,
+                    script,
+                    settings.script_path,
+                    transcript,
+                    windows=settings.windows,
+                    first=not index,
+                )
 
     async def _copy(self, job: Job, settings: Connection, dialer: Dialer) -> None:
         entries, into = read_upload(job, self._directory, self._environ)
@@ -54,6 +62,10 @@ class Remote:
                 said = redact(str(problem).rpartition(": ")[2] if job.secret else str(problem), settings.secrets)
                 detail = "The folder above the destination must exist, and this user must be able to write there."
                 raise error("file provisioner error", f"Upload failed: {said}\n{detail}") from None
+            except Unavailable as problem:
+                said = "" if job.secret else redact(str(problem), settings.secrets)
+                detail = "The host started neither scp nor SFTP. Check user, and that one of them is installed."
+                raise error("file provisioner error", f"{detail}\n{said}".strip()) from None
 
     async def close(self) -> None:
         await self._network.close()

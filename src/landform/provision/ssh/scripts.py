@@ -1,5 +1,6 @@
 """The remote-exec provisioner: store a script on the host, run it and remove it."""
 
+import asyncio
 import secrets
 from contextlib import suppress
 
@@ -9,14 +10,19 @@ from asyncssh import SSHClientConnection
 from landform.diagnostics import error
 from landform.provision.sources import Entry
 from landform.provision.ssh.shell import Ending, Lost, execute, windows_path, with_sh
-from landform.provision.ssh.upload import Rejected, upload
+from landform.provision.ssh.upload import Rejected, Unavailable, upload
 from landform.provision.transcript import Transcript
 
 _SUMMARY = "remote-exec provisioner error"
 # With -C the file is made anew, so a link that another user planted in /tmp is not followed.
-_STORE = 'umask 077; rm -f "$1"; set -C; cat > "$1" && chmod 700 "$1" || { rm -f "$1"; exit 1; }'
+_STORE = (
+    'printf "%s:%s" landform storing; umask 077; if [ -e "$1" ] || [ -h "$1" ]; then rm -f "$1"; fi; '
+    'set -C; cat > "$1" && chmod 700 "$1" || { rm -f "$1"; exit 1; }'
+)
+_STORING = b"landform:storing"  # shows that our command ran, since a forced one may succeed in its place
 # On a hang-up the outer shell dies at once, which passes the signal on to the script. The inner one stays to tidy up.
 _RUN = '(f=$1; tidy() { rm -f "$f"; }; trap tidy EXIT; trap "exit 129" HUP INT TERM PIPE; "$f"; exit $?); exit $?'
+_NOT_RUN = "The host did not run our command. Check user and target_platform, and look for a forced command."
 _HINTS = {
     126: " If the folder is mounted noexec, choose another with script_path.",
     127: " A command, or the interpreter on its first line, was not found.",
@@ -31,13 +37,18 @@ async def run_script(
     transcript: Transcript,
     *,
     windows: bool,
+    first: bool,
 ) -> None:
     path = path_pattern.replace("%RAND%", str(secrets.randbelow(2**31)))
     try:
-        ending = await (_on_windows if windows else _on_unix)(connection, script, path, transcript)
-    except Rejected as problem:
+        if windows:
+            ending = await _on_windows(connection, script, path, transcript)
+        else:
+            ending = await _on_unix(connection, script, path, transcript, first)
+    except (Rejected, Unavailable) as problem:
         transcript.feed(f"{problem}\n".encode())
-        sentence = f"{name} could not be stored on the host. Set script_path to a place where this user can write."
+        cure = "Set script_path to a place where this user can write." if isinstance(problem, Rejected) else _NOT_RUN
+        sentence = f"{name} could not be stored on the host. {cure}"
         raise error(_SUMMARY, transcript.following(sentence)) from None
     finally:
         transcript.flush()
@@ -46,12 +57,28 @@ async def run_script(
         raise error(_SUMMARY, transcript.following(f"{name} ended with {ending}.{hint}"))
 
 
-async def _on_unix(connection: SSHClientConnection, script: bytes, path: str, transcript: Transcript) -> Ending:
+async def _store(connection: SSHClientConnection, script: bytes, path: str) -> None:
     said = bytearray()
-    if (await execute(connection, with_sh(_STORE, path), said.extend, script)).status:
-        raise Rejected(said.decode(errors="replace").strip())
-    # As in the peers, there is a terminal: some sudo rules need one, and closing it ends the script.
-    return await execute(connection, with_sh(_RUN, path), transcript.feed, terminal=True)
+    ending = await execute(connection, with_sh(_STORE, path), said.extend, script)
+    text = said.replace(_STORING, b"").decode(errors="replace").strip()
+    if _STORING not in said:
+        raise Unavailable(text)
+    if ending.status:
+        raise Rejected(text)
+
+
+async def _on_unix(
+    connection: SSHClientConnection, script: bytes, path: str, transcript: Transcript, first: bool
+) -> Ending:
+    stored = asyncio.create_task(_store(connection, script, path))
+    try:
+        # If the server allows one session, storing must get it. Only on a fresh connection is asking first enough.
+        await (asyncio.sleep(0) if first else stored)
+        # As in the peers, there is a terminal: some sudo rules need one, and closing it ends the script.
+        return await execute(connection, with_sh(_RUN, path), transcript.feed, terminal=True, after=stored)
+    finally:
+        stored.cancel()
+        await asyncio.gather(stored, return_exceptions=True)
 
 
 async def _on_windows(connection: SSHClientConnection, script: bytes, path: str, transcript: Transcript) -> Ending:

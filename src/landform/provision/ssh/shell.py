@@ -3,15 +3,17 @@
 import asyncio
 import re
 import shlex
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from typing import Any, NamedTuple
 
 import asyncssh
-from asyncssh import SSHClientConnection
+from asyncssh import SSHClientChannel, SSHClientConnection
 
 from landform.diagnostics import error
+from landform.provision.ssh.head_start import hold_command
 
 _TERMINAL: dict[str, Any] = {"term_type": "xterm", "term_size": (80, 40), "term_modes": {asyncssh.PTY_ECHO: 0}}
+_MOST_REFUSALS = 4
 
 
 class Lost(Exception):
@@ -27,11 +29,16 @@ class Ending(NamedTuple):
 
 
 class _Session(asyncssh.SSHClientSession[bytes]):
-    def __init__(self, receive: Callable[[bytes], None]) -> None:
+    def __init__(self, receive: Callable[[bytes], None], after: Awaitable[None] | None) -> None:
         self._receive = receive
+        self._after = after
         self.ending: Ending | None = None
         self.loss: Exception | None = None
         self.closed = asyncio.Event()
+
+    def connection_made(self, chan: SSHClientChannel[bytes]) -> None:
+        if self._after is not None:
+            hold_command(chan, self._after)
 
     def data_received(self, data: bytes, datatype: int | None) -> None:
         self._receive(data)
@@ -54,16 +61,25 @@ async def execute(
     stdin: bytes = b"",
     *,
     terminal: bool = False,
+    after: asyncio.Task[None] | None = None,
 ) -> Ending:
-    session = _Session(receive)
-    try:
-        channel, _ = await connection.create_session(
-            lambda: session, command, encoding=None, **(_TERMINAL if terminal else {})
-        )
-    except asyncssh.ChannelOpenError as problem:
-        if problem.code == asyncssh.OPEN_REQUEST_PTY_FAILED:
-            return await execute(connection, command, receive, stdin)
-        raise
+    """The session is made ready at once, but the command starts only `after` that task has succeeded."""
+    refusals = 0
+    while True:
+        try:
+            channel, session = await connection.create_session(
+                lambda: _Session(receive, after), command, encoding=None, **(_TERMINAL if terminal else {})
+            )
+            break
+        except asyncssh.ChannelOpenError as problem:
+            if after is not None:
+                await after
+            # A server that allows one session may still be counting the last one. No command has been sent yet.
+            refusals += 1
+            if problem.code == asyncssh.OPEN_REQUEST_SESSION_FAILED or refusals > _MOST_REFUSALS:
+                raise
+            terminal = terminal and problem.code != asyncssh.OPEN_REQUEST_PTY_FAILED
+    assert isinstance(session, _Session)
     if not channel.is_closing():
         channel.write(stdin)
         channel.write_eof()

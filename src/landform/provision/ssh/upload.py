@@ -2,8 +2,10 @@
 
 import asyncio
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from itertools import chain, pairwise
+from typing import TypeAlias
 
 import asyncssh
 from asyncssh import SFTPClient, SSHClientConnection, SSHClientProcess
@@ -14,14 +16,15 @@ from landform.provision.ssh.shell import Lost, unix_path, windows_path
 # The peers' modes. Local ones are not copied, and a file that exists keeps its own.
 _FILE_MODE, _FOLDER_MODE = 0o644, 0o755
 _GREETING_SECONDS = 30
+_Message: TypeAlias = Iterable[bytes]  # of scp's protocol: a line, or a file's data
 
 
 class Rejected(Exception):
     """The host would not take a file. The text is the host's own."""
 
 
-class _Unavailable(Exception):
-    pass
+class Unavailable(Exception):
+    """The host does not run what would take the file. The text is what it said instead."""
 
 
 async def upload(
@@ -36,11 +39,11 @@ async def upload(
     for way in (_by_sftp, _by_scp) if windows else (_by_scp, _by_sftp):
         try:
             return await way(connection, entries, destination, into, windows)
-        except _Unavailable as reason:
+        except Unavailable as reason:
             if connection.is_closed():
                 raise Lost("connection closed") from None
             reasons.append(str(reason))
-    raise Rejected(f"The host offers neither scp nor SFTP; install one. {' '.join(filter(None, reasons))}")
+    raise Unavailable(" ".join(filter(None, reasons)))
 
 
 async def _by_scp(
@@ -49,15 +52,14 @@ async def _by_scp(
     path = windows_path(destination) if windows else unix_path(destination)
     command = f"scp -r -d -t {path}" if into else f"scp -r -t {path}"
     if into and not windows:
-        command = f"mkdir -p {path} && {command}"
+        command = f"mkdir -p {path}; {command}"
     try:
         process: SSHClientProcess[bytes] = await connection.create_process(command, encoding=None)
     except asyncssh.ChannelOpenError as problem:
-        raise _Unavailable(f"scp: {problem.reason}.") from None
+        raise Unavailable(f"scp: {problem.reason}.") from None
     try:
         await _scp_greeting(process)
-        for entry in entries:
-            await _scp_send(process, entry)
+        await _scp_send(process, _scp_messages(entries))
         process.stdin.write_eof()
         result = await process.wait()
     except BrokenPipeError:
@@ -80,34 +82,37 @@ async def _scp_greeting(process: SSHClientProcess[bytes]) -> None:
         # A host that forces SFTP on every session says nothing and waits.
         await asyncio.wait_for(process.stdout.readuntil(b"\0"), _GREETING_SECONDS)
     except TimeoutError:
-        raise _Unavailable("scp does not answer.") from None
+        raise Unavailable("scp does not answer.") from None
     except asyncio.IncompleteReadError as ended:
         said = _text(ended.partial.lstrip(b"\1\2") + await process.stderr.read())
-        raise _Unavailable(said) from None
+        raise (Rejected if b"\1scp: " in ended.partial else Unavailable)(said) from None
 
 
-async def _scp_send(process: SSHClientProcess[bytes], entry: Entry) -> None:
-    name = os.fsencode(entry.name)
-    if isinstance(entry.content, list):
-        await _scp_say(process, b"D%04o 0 %s\n" % (_FOLDER_MODE, name))
-        for child in entry.content:
-            await _scp_send(process, child)
-        await _scp_say(process, b"E\n")
-        return
-    size, pieces = chunks(entry.content)
-    await _scp_say(process, b"C%04o %d %s\n" % (_FILE_MODE, size, name))
-    for piece in pieces:
-        process.stdin.write(piece)
-        await process.stdin.drain()
-    await _scp_say(process, b"\0")
+def _scp_messages(entries: Sequence[Entry]) -> Iterator[_Message]:
+    for entry in entries:
+        name = os.fsencode(entry.name)
+        if isinstance(entry.content, list):
+            yield [b"D%04o 0 %s\n" % (_FOLDER_MODE, name)]
+            yield from _scp_messages(entry.content)
+            yield [b"E\n"]
+        else:
+            size, pieces = chunks(entry.content)
+            yield [b"C%04o %d %s\n" % (_FILE_MODE, size, name)]
+            yield chain(pieces, [b"\0"])
 
 
-async def _scp_say(process: SSHClientProcess[bytes], message: bytes) -> None:
-    process.stdin.write(message)
-    if not (answer := await process.stdout.read(1)):
-        raise Lost("scp ended early")
-    if answer != b"\0":
-        raise Rejected(_text(await process.stdout.readline()))
+async def _scp_send(process: SSHClientProcess[bytes], messages: Iterable[_Message]) -> None:
+    """Each waits for its answer, since scp would take the data of a file that it has refused for more messages."""
+    for message, following in pairwise(chain(messages, [None])):
+        for piece in message or ():
+            process.stdin.write(piece)
+            await process.stdin.drain()
+        if following is None:
+            process.stdin.write_eof()  # so that the exit status comes with the last answer
+        if not (answer := await process.stdout.read(1)):
+            raise Lost("scp ended early")
+        if answer != b"\0":
+            raise Rejected(_text(await process.stdout.readline()))
 
 
 async def _by_sftp(
@@ -119,7 +124,7 @@ async def _by_sftp(
     try:
         sftp = await connection.start_sftp_client()
     except (asyncssh.ChannelOpenError, asyncssh.SFTPError):
-        raise _Unavailable from None
+        raise Unavailable from None
     try:
         target = os.fsencode(path)
         if into:
