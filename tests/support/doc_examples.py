@@ -1,14 +1,26 @@
-"""The fenced examples of a page in docs/. One whose first line is `# NAME.EXT` is a file."""
+"""The fenced examples of the README and the pages in docs/. One whose first line is `# NAME.EXT` is a file."""
 
 import re
+import textwrap
 from pathlib import Path
 
+ROOT = Path(__file__).parents[2]
+PAGES = {path.name: path for path in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))}
+_FENCE = re.compile(r"^ *```(\w*)\n(.*?)^ *```$", re.DOTALL | re.MULTILINE)
 _FILE_HEADER = re.compile(r"# ([\w/.-]+\.\w+)\n")
 
 
+def blocks(page):
+    """Each block's language and text."""
+    return [(language, textwrap.dedent(text)) for language, text in _FENCE.findall(PAGES[page].read_text("utf-8"))]
+
+
+def prose(path):
+    return _FENCE.sub("", path.read_text("utf-8"))
+
+
 def examples(page, language):
-    text = (Path(__file__).parents[2] / "docs" / page).read_text("utf-8")
-    return re.findall(rf"^```{language}\n(.*?)^```$", text, re.DOTALL | re.MULTILINE)
+    return [text for found, text in blocks(page) if found == language]
 
 
 def example_files(page, language):
