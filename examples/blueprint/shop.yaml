@@ -46,7 +46,7 @@ servers:
     vpc: {name: main, subnet_pref: public}
     private_ip: 10.20.0.10
     src_dst_check: false
-    # With this, moto loses the security groups: associate_public_ip: true
+    associate_public_ip: true
     static_ip: {assign_ip: true}
     ingress_rules:
       - {port: 443, hosts: [0.0.0.0/0], comment: Customers}

@@ -52,6 +52,16 @@ def aws(tools):
         yield moto
 
 
+def show_interface_groups(ec2):
+    """AWS lists the first interface's groups as the instance's. moto lists none if they were given on the interface,
+    as the provider does for a server with a private_ip or associate_public_ip."""
+    for reservation in ec2.describe_instances()["Reservations"]:
+        for server in reservation["Instances"]:
+            if not server["SecurityGroups"]:
+                groups = [group["GroupId"] for group in server["NetworkInterfaces"][0]["Groups"]]
+                ec2.modify_instance_attribute(InstanceId=server["InstanceId"], Groups=groups)
+
+
 def planned(project, tool):
     return {each["address"]: each["change"]["after"] for each in project.plan_json(tool=tool)["resource_changes"]}
 
@@ -71,6 +81,7 @@ def test_the_example_applies_and_settles(aws, tools, tmp_path):
         each.run(tool, "init")
     assert planned(project, "landform") == planned(peer, "tofu")
     project.apply("tfplan")
+    show_interface_groups(ec2)
     project.assert_no_changes()
 
     found = [each for group in ec2.describe_instances()["Reservations"] for each in group["Instances"]]
