@@ -18,6 +18,7 @@ SHAPES = [
     ("Module instances", shapes.modules, 1000, ALL_STEPS),
     ("Module blocks", shapes.module_blocks, 500, ("plan", "apply")),
     ("`[*]` and `for` in each instance", shapes.splats, 500, ("plan", "apply")),
+    ("One list for all module instances", shapes.shared_list, 500, ("plan", "apply")),
     ("`replace_triggered_by`", shapes.triggers, 500, ("apply", "no-change plan")),
     ("`moved` blocks", shapes.keyed_moves, 1000, ("apply", "no-change plan")),
     ("Locals", shapes.evaluation, 4000, ("plan",)),

@@ -112,6 +112,13 @@ def splats(size: int) -> Files:
     return _beside_counted(size, f'resource "terraform_data" "e" {{\n  count = {size}\n  input = {picks}\n}}\n')
 
 
+def shared_list(size: int) -> Files:
+    """Each module instance is given the same long list, through a conditional, to convert to its variable's type."""
+    ids = "count.index < 0 ? [] : terraform_data.d[*].id"
+    files = _beside_counted(size, f'module "m" {{\n  source = "./m"\n  count = {size}\n  ids = {ids}\n}}\n')
+    return files | {"m/main.tf": 'variable "ids" {\n  type = set(string)\n}\n'}
+
+
 def triggers(size: int) -> Files:
     lifecycle = "lifecycle { replace_triggered_by = [terraform_data.d] }"
     return _beside_counted(size, f'resource "terraform_data" "e" {{\n  count = {size}\n  {lifecycle}\n}}\n')

@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from benchmarks import shapes
+from landform.config.loader import locate_local
 from landform.diagnostics import did_you_mean
 from landform.engine.changes import PlanOptions
 from landform.syntax.address import parse_target
@@ -13,13 +14,18 @@ from landform.workspace.options import Options
 from landform.workspace.workspace import Workspace
 
 
+@pytest.fixture(autouse=True)
+def no_init(monkeypatch):
+    monkeypatch.setattr("landform.install.modules.installed_locator", lambda *_: locate_local)
+
+
 async def approve(_):
     return True
 
 
 def apply(directory, files, options=None):
-    directory.mkdir(exist_ok=True)
     for name, text in files.items():
+        (directory / name).parent.mkdir(exist_ok=True)
         (directory / name).write_text(text)
     workspace = Workspace(Options(directory=directory, environ={}))
     return asyncio.run(workspace.plan_and_apply(options or PlanOptions(), approve)).state
@@ -41,8 +47,10 @@ def calls_to_plan(directory, options):
     return calls
 
 
-@pytest.mark.parametrize("shape", [shapes.splats, shapes.triggers, shapes.keyed_moves, shapes.separate_blocks])
-def test_four_times_the_size_is_about_four_times_the_work(shape, tmp_path):
+@pytest.mark.parametrize("name", ["splats", "shared_list", "triggers", "keyed_moves", "separate_blocks"])
+def test_four_times_the_size_is_about_four_times_the_work(name, tmp_path):
+    shape = getattr(shapes, name)
+
     def work(size):
         directory = tmp_path / str(size)
         apply(directory, shape(size))
@@ -59,12 +67,22 @@ def test_a_large_result_is_reused_only_if_nothing_could_change_it(tmp_path):
           count = 2
           input = [[for i in range(70) : count.index][0], [for i in range(70) : uuid()][0]]
         }
+        locals {
+          numbers = [for i in range(70) : i]
+          words   = [for i in range(71) : "w"]
+        }
+        output "chosen" { value = join("", [for i in range(4) : (i % 2 == 0 ? local.numbers : local.words)[i]]) }
         output "own" { value = join("", terraform_data.d[*].output[0]) }
         output "uuids" { value = length(distinct(terraform_data.d[*].output[1])) }
         output "nested" { value = join("", [for row in local.rows[*].cells[*].n : row[0]]) }
     """
     outputs = apply(tmp_path, {"main.tf": text}).outputs
-    assert {name: each.value for name, each in outputs.items()} == {"own": "01", "uuids": 2, "nested": "01"}
+    assert {name: each.value for name, each in outputs.items()} == {
+        "own": "01",
+        "uuids": 2,
+        "nested": "01",
+        "chosen": "0w2w",
+    }
 
 
 @pytest.mark.parametrize("slip", ["servise_1234_port", "service_1234_prot"])

@@ -1,6 +1,9 @@
 """`condition ? a : b`, whose type comes from both results."""
 
+from functools import partial
+
 from landform.lang.evaluation import Evaluation, conversion_detail
+from landform.lang.memory import Remembering, is_large
 from landform.syntax.tree import Conditional
 from landform.values.convert import ConversionError, convert, unify
 from landform.values.numbers import compare
@@ -30,7 +33,13 @@ def conditional(run: Evaluation, node: Conditional) -> Value:
     if true_marks or false_marks:
         marks = marks | true_marks | false_marks
 
-    type_ = _result_type(if_true, if_false)
+    large = is_large(if_true) or is_large(if_false)
+    memory = run.scope.memory if large and isinstance(run.scope, Remembering) else None
+    if memory is None:
+        type_ = _result_type(if_true, if_false)
+    else:
+        kinds = [(type(each), type_of(each)) for each in (if_true, if_false)]
+        type_ = memory.derive(node, kinds, partial(_result_type, if_true, if_false))
     if type_ is None:
         secret = run.in_secret or bool(marks)
         return run.fail(_INCONSISTENT, lambda: _difference(type_of(if_true), type_of(if_false), secret), node.range)
@@ -39,7 +48,10 @@ def conditional(run: Evaluation, node: Conditional) -> Value:
     result = if_true if condition else if_false
     if type_ is not DYNAMIC and (found := type_of(result)) is not type_ and found != type_:
         try:
-            result = convert(result, type_)
+            if memory is None or not is_large(result):
+                result = convert(result, type_)
+            else:
+                result = memory.derive((node, condition), (result, type_), partial(convert, result, type_))
         except ConversionError as problem:
             reason = conversion_detail(problem, run.in_secret or bool(marks))
             run.fail(_INCONSISTENT, f"The chosen result does not fit the type of both: {reason}.", node.range)

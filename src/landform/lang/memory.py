@@ -1,8 +1,8 @@
 """Large results kept for reuse, so that `a[*].id` in each of n instances costs n steps and not their square."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Hashable, Mapping
 from operator import is_
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from landform.diagnostics import Error
 from landform.lang.functions.table import is_repeatable
@@ -12,6 +12,8 @@ from landform.syntax.tree import Expression, Reference, Splat, SplatItem, Subscr
 from landform.values.value import List, Map, Object, Set, Tuple, Value, unmark
 
 _LARGE = 64  # elements; below this, evaluating again costs little more than checking the inputs
+
+T = TypeVar("T")
 
 
 class _Kept(NamedTuple):
@@ -25,6 +27,14 @@ class Memory:
     def __init__(self) -> None:
         self._references: dict[Expression, list[Reference] | None] = {}  # None if they do not decide the result
         self._kept: dict[Expression, _Kept] = {}
+        self._derived: dict[Hashable, tuple[object, Any]] = {}
+
+    def derive(self, place: Hashable, inputs: object, work: Callable[[], T]) -> T:
+        """What `work` gave the last time at this place, if the inputs were equal. Collections equal only themselves."""
+        if (last := self._derived.get(place)) is None or last[0] != inputs:
+            last = self._derived[place] = inputs, work()
+        result: T = last[1]
+        return result
 
     def recall(self, node: Expression, scope: Scope, bindings: Mapping[str, Value]) -> Value | None:
         if (kept := self._kept.get(node)) is None:
@@ -33,7 +43,7 @@ class Memory:
         return kept.result if inputs is not None and all(map(is_, inputs, kept.inputs)) else None
 
     def keep(self, node: Expression, scope: Scope, bindings: Mapping[str, Value], result: Value) -> None:
-        if _is_large(result) and (inputs := self._inputs(node, scope, bindings)) is not None:
+        if is_large(result) and (inputs := self._inputs(node, scope, bindings)) is not None:
             self._kept[node] = _Kept(inputs, result)
 
     def _inputs(self, node: Expression, scope: Scope, bindings: Mapping[str, Value]) -> list[Value] | None:
@@ -56,7 +66,7 @@ class Remembering:
     memory: Memory
 
 
-def _is_large(value: Value) -> bool:
+def is_large(value: Value) -> bool:
     value = unmark(value)[0]
     if isinstance(value, (Tuple, List, Set)):
         return len(value.items) >= _LARGE

@@ -13,6 +13,7 @@ from landform.engine.evaluation.expansion import Bindings, Expansion, expand, un
 from landform.engine.evaluation.scope import CallValues, ModuleInstance, ResourceValues, Surroundings
 from landform.engine.graph.nodes import CallNode, CheckNode, LocalNode, Node, OutputNode, ResourceNode, VariableNode
 from landform.lang.evaluate import evaluate
+from landform.lang.memory import is_large
 from landform.limits import MAX_INSTANCES
 from landform.syntax.tree import Expression
 from landform.values.convert import ConversionError
@@ -155,7 +156,11 @@ class Evaluator:
             given, range = _bounded(argument, scope.parent, scope.repetition), argument.range
         if given is None and self._repetition != "exact" and variable.default is None:
             given = UNKNOWN
-        scope.variables[variable.name] = variable_value(variable, given, range)
+        if given is not None and is_large(given):  # every instance of the module may be given the same collection
+            value = scope.memory.derive(node, given, lambda: variable_value(variable, given, range))
+        else:
+            value = variable_value(variable, given, range)
+        scope.variables[variable.name] = value
         problems = []
         if variable.validations:
             address = scope.name_of(node.label)
