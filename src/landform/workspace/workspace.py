@@ -181,7 +181,10 @@ class Workspace(WorkingDirectory):
     async def _run(self, operation: str, *, may_be_empty: bool = False) -> AsyncIterator[_Run]:
         config = self._prepare()
         if not config.files and not may_be_empty:
-            detail = f'{self.path} has no .tf files. To destroy all that its state tracks, run "landform destroy".'
+            detail = (
+                f"{self.path} has no .tf files. Run where they are, or name their directory with -chdir. "
+                'If you removed them to destroy all that the state tracks, run "landform destroy".'
+            )
             raise error("No configuration files", detail)
         record = self.backend_record(config.root.module)
         backend = self.open_backend(record)
