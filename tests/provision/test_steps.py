@@ -86,19 +86,23 @@ def test_a_late_server_and_a_late_key_then_a_changed_host_key(stack, lab):
 
 def test_a_cut_or_dead_connection_is_an_error(stack, lab):
     server = lab.server(lab.key("user")).start()
-    with Relay(server.port) as cut, Relay(server.port) as dead:
+    with Relay(server.port) as cut, Relay(server.port) as dead, Relay(server.port, delay=0.1) as slow:
+        stack.project.write("long.sh", b"true\n" * 4_000_000)
+        stack.add("storing", slow, {"remote-exec": {"script": "long.sh"}}, script_path="long.sh")
         stack.add("cut", cut, "echo started; sleep 30", script_path="cut.sh")
         stack.add("dead", dead, "echo started; sleep 30")
         env = {"LANDFORM_SSH_DEAD_AFTER": "3s"}
         with stack.project.start("landform", "apply", "-auto-approve", env=env) as process:
+            wait_until((server.home / "long.sh").exists, "the script to start arriving")
+            slow.cut()
             for line in process.stdout:
                 if "cut (remote-exec): started" in line:
                     cut.cut()
                 dead.frozen |= "dead (remote-exec): started" in line
             errors = process.stderr.read()
-    assert errors.count("SSH connection lost") == 2 and "keepalive" in errors
-    assert stack.tainted() == {"cut", "dead"}
-    wait_until(lambda: not (server.home / "cut.sh").exists(), "the script to be removed")
+    assert errors.count("SSH connection lost") == 3 and "keepalive" in errors
+    assert stack.tainted() == {"cut", "dead", "storing"}
+    wait_until(lambda: not list(server.home.iterdir()), "the scripts to be removed")
 
 
 def test_an_interrupt_ends_a_local_command_and_its_children(stack, lab):

@@ -15,9 +15,10 @@ from landform.provision.transcript import Transcript
 
 _SUMMARY = "remote-exec provisioner error"
 # With -C the file is made anew, so a link that another user planted in /tmp is not followed.
+# The echo fails if the connection is gone, and then nobody else would remove the file.
 _STORE = (
     'printf "%s:%s" landform storing; umask 077; if [ -e "$1" ] || [ -h "$1" ]; then rm -f "$1"; fi; '
-    'set -C; cat > "$1" && chmod 700 "$1" || { rm -f "$1"; exit 1; }'
+    'trap "" PIPE; set -C; cat > "$1" && chmod 700 "$1" && echo || { rm -f "$1"; exit 1; }'
 )
 _STORING = b"landform:storing"  # shows that our command ran, since a forced one may succeed in its place
 # On a hang-up the outer shell dies at once, which passes the signal on to the script. The inner one stays to tidy up.
