@@ -20,6 +20,7 @@ from tests.support.ssh import Lab
 from tests.support.ssh_stand_ins import Relay
 from tests.support.tools import ensure
 
+TOOLS = ("landform", "tofu")
 CONFIGURATION = """
 variable "ports" {}
 variable "bastion_port" {}
@@ -54,12 +55,22 @@ def _cpu() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
-def _measure(project: Project, tool: str, hosts: list, bastion) -> tuple[float, float, int]:
+def _aim(project: Project, hosts: list, entrance, key) -> None:
+    values = {"ports": [host.port for host in hosts], "bastion_port": entrance.port, "key": str(key.path)}
+    project.write("terraform.tfvars.json", json.dumps(values))
+
+
+def _measure(project: Project, tool: str, hosts: list, bastion) -> list[float]:
+    """Wall time, the tool's CPU and logins to the bastion."""
+
+    def counters() -> tuple[float, ...]:
+        return time.perf_counter(), _cpu(), bastion.logins
+
     for leftover in project.path.glob("terraform.tfstate*"):
         leftover.unlink()
-    logins, cpu, start = bastion.logins, _cpu(), time.perf_counter()
+    before = counters()
     project.apply(tool=tool)
-    figures = time.perf_counter() - start, _cpu() - cpu, bastion.logins - logins
+    figures = [end - start for start, end in zip(before, counters(), strict=True)]
     for index, host in enumerate(hosts):
         assert (host.home / "done").read_text() == f"host {index}"
         (host.home / "done").unlink()
@@ -67,7 +78,7 @@ def _measure(project: Project, tool: str, hosts: list, bastion) -> tuple[float, 
 
 
 def _compare(project: Project, hosts: list, bastion, rounds: int, label: str) -> None:
-    runs: dict[str, list[tuple[float, float, int]]] = {"landform": [], "tofu": []}
+    runs: dict[str, list[list[float]]] = {tool: [] for tool in TOOLS}
     for _ in range(rounds):
         for tool, figures in runs.items():
             figures.append(_measure(project, tool, hosts, bastion))
@@ -75,6 +86,15 @@ def _compare(project: Project, hosts: list, bastion, rounds: int, label: str) ->
     for tool, (wall, cpu, logins) in medians.items():
         print(f"{label:18} {tool:9} wall {wall:6.2f} s   CPU {cpu:5.2f} s   bastion logins {logins:3.0f}")
     print(f"{label:18} speed-up {medians['tofu'][0] / medians['landform'][0]:.2f}x at load {os.getloadavg()[0]:.1f}")
+
+
+def _count_round_trips(project: Project, host, bastion, key) -> None:
+    """Unlike the times, this hardly depends on what else the machine is doing."""
+    for tool in TOOLS:
+        with Relay(bastion.port, delay=0.05) as relay:
+            _aim(project, [host], relay, key)
+            _measure(project, tool, [host], bastion)
+        print(f"{'one host':18} {tool:9} round trips {relay.round_trips}")
 
 
 def main() -> None:
@@ -92,10 +112,10 @@ def main() -> None:
         hosts = [lab.server(key).start() for _ in range(options.hosts)]
         project = Project(Path(scratch, "project"), tools)
         project.write("main.tf", CONFIGURATION)
+        _count_round_trips(project, hosts[0], bastion, key)
         for latency in options.latency:
             entrance = relays.enter_context(Relay(bastion.port, delay=latency / 2000)) if latency else bastion
-            values = {"ports": [host.port for host in hosts], "bastion_port": entrance.port, "key": str(key.path)}
-            project.write("terraform.tfvars.json", json.dumps(values))
+            _aim(project, hosts, entrance, key)
             _compare(project, hosts, bastion, options.rounds, f"round trip {latency} ms")
 
 

@@ -39,6 +39,8 @@ class Relay(_Background):
     def __init__(self, target_port, delay=0.0):
         self.target_port = target_port
         self.frozen = False  # whether bytes are dropped, as when a peer dies without a word
+        self.round_trips = 0  # that followed one another, TCP's handshakes included
+        self._asked = 0
         self._delay = delay
         self._writers = []
 
@@ -53,18 +55,28 @@ class Relay(_Background):
             if await self._admit(reader, writer):
                 far_reader, far_writer = await asyncio.open_connection("127.0.0.1", self.target_port)
                 self._writers += [writer, far_writer]
-                await asyncio.gather(self._copy(reader, far_writer), self._copy(far_reader, writer))
+                await asyncio.gather(self._copy(reader, far_writer, True), self._copy(far_reader, writer, False))
         writer.close()
 
     async def _admit(self, reader, writer):
         await asyncio.sleep(2 * self._delay)  # the TCP handshake
+        self.round_trips += 1
         return True
 
-    async def _copy(self, reader, writer):
+    def _deliver(self, writer, data, outward, trip):
+        if outward:
+            self._asked = max(self._asked, trip)
+        else:
+            self.round_trips = max(self.round_trips, trip)
+        if not writer.is_closing():
+            writer.write(data)
+
+    async def _copy(self, reader, writer, outward):
         with suppress(OSError):
             while data := await reader.read(1 << 16):
                 if not self.frozen:
-                    self._loop.call_later(self._delay, lambda data=data: writer.is_closing() or writer.write(data))
+                    trip = self.round_trips + 1 if outward else self._asked
+                    self._loop.call_later(self._delay, self._deliver, writer, data, outward, trip)
         await asyncio.sleep(self._delay + 0.001)
         writer.close()
 
