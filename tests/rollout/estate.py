@@ -68,10 +68,10 @@ def take_log(project, *, without="side"):
     return [line for line in lines if line.split()[1] != without]
 
 
-def wait_for_log(project, line):
+def wait_for_log(project, *any_of):
     deadline, path = time.monotonic() + 120, project.path / "log"
-    while not path.exists() or line not in path.read_text().splitlines():
-        assert time.monotonic() < deadline, f"{line!r} never came"
+    while not path.exists() or set(any_of).isdisjoint(path.read_text().splitlines()):
+        assert time.monotonic() < deadline, f"{any_of} never came"
         time.sleep(0.02)
 
 

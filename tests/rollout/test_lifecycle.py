@@ -11,6 +11,7 @@ from distributed import LocalCluster
 
 from landform.diagnostics import Error
 from landform.engine.changes import Action
+from landform.engine.context import Interrupt
 from landform.values.value import Unknown
 from tests.rollout.estate import LINK, S3_BACKEND, Run, link, s3_settings, take_log, wait_for_log, write_chain
 
@@ -113,6 +114,25 @@ def test_a_lost_dask_worker_does_not_apply_twice(project, cluster, s3, bucket_na
     resumed = run("apply", lock_timeout=10)
     assert resumed.statuses == {"a": "applied"}
     assert [str(change.address) for change in resumed.stacks["a"].plan.changes] == ["terraform_data.it"]
+
+
+def test_an_interrupt_withdraws_what_waits_in_the_clusters_queue(project, cluster, s3, bucket_name):
+    s3.create_bucket(Bucket=bucket_name)
+    project.write_files({"link/main.tf": LINK + S3_BACKEND, **{f"{name}.hold": "" for name in "abc"}})
+    project.write("rollout.hcl", "".join(link(name, extra=s3_settings(bucket_name, name)) for name in "abc"))
+    interrupt = Interrupt()
+
+    def interrupt_once_one_is_under_way():
+        try:
+            wait_for_log(project, "create a", "create b", "create c")
+        finally:
+            interrupt.request()
+
+    thread = threading.Thread(target=interrupt_once_one_is_under_way)
+    thread.start()
+    run = Run(project, "apply", jobs=3, scheduler=cluster.scheduler_address, interrupt=interrupt)
+    thread.join()
+    assert set(run.statuses.values()) == {"failed", "skipped"}
 
 
 def test_a_cluster_refuses_local_state(project, cluster):

@@ -98,11 +98,14 @@ def _on_worker(job: Job, name: str, stop_name: str, digest: str) -> tuple[list[E
         if not ticket.is_set():
             return [], lost_worker(job, "was lost")
         ticket.clear()
+    is_stopped = dask.Event(stop_name, client).is_set
+    if is_stopped():  # while the task was in the cluster's queue
+        return [], Reply(withdrawn=True)
     if _digest(job.options.directory) != digest:
         detail = f"The worker's {job.options.directory} is missing or differs. Each needs the same files at that path."
         return [], Reply(diagnostics=[Diagnostic("The worker has other files", detail)])
     job = structs.replace(job, options=structs.replace(job.options, environ={**os.environ, **job.options.environ}))
-    return _in_process(job, dask.Event(stop_name, client).is_set)
+    return _in_process(job, is_stopped)
 
 
 def _in_process(job: Job, is_stopped: Callable[[], bool]) -> tuple[list[Event], Reply]:

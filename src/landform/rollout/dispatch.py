@@ -67,7 +67,8 @@ class Dispatcher:
                 reply = await loop.run_in_executor(self._threads, self._workers.run, job, emit)
             except OSError as problem:
                 return Reply(diagnostics=[Diagnostic("Failed to reach a worker", f"{problem.strerror or problem}.")])
-        return None if activity != "apply" and reply.failed and self.interrupt.requested else reply
+        cut_short = activity != "apply" and reply.failed and self.interrupt.requested
+        return None if reply.withdrawn or cut_short else reply
 
     def _job(self, activity: Activity, stack: Stack, proposal: bytes, upstream_pending: bool) -> Job:
         rollout, request, entry = self.rollout, self.request, self.recorded.get(stack.address)

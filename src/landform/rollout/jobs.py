@@ -36,6 +36,7 @@ class Job(Struct, frozen=True, kw_only=True):
 
 class Reply(Struct, kw_only=True):
     diagnostics: list[Diagnostic] = field(default_factory=list)
+    withdrawn: bool = False  # an interrupt came before the job was begun
     deferral: str = ""  # why it cannot be planned yet
     place: str = ""
     identity: str = ""  # the same for two stacks only if they would share a state

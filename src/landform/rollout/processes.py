@@ -29,7 +29,7 @@ class LocalWorkers:
         process = self._take(job)
         assert process.stdin and process.stdout
         if self._interrupted:
-            return Reply(diagnostics=[Diagnostic("Interrupted", "The stack was stopped before it changed anything.")])
+            return Reply(withdrawn=True)
         try:
             process.stdin.write(pickle.dumps(job))
             process.stdin.flush()
