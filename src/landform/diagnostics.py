@@ -31,6 +31,10 @@ class Source:
         end = starts[line] if line < len(starts) else len(self.text)
         return self.text[starts[line - 1] : end].rstrip("\r\n")
 
+    def in_file(self, start: int, end: int) -> "Range":
+        """The same characters in the whole file, for a source that is only a part of one."""
+        return Range(self, start, end)
+
     def _starts(self) -> list[int]:
         if self._line_starts is None:
             starts, at = [0], 0

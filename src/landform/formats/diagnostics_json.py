@@ -24,6 +24,7 @@ def diagnostic_json(diagnostic: Diagnostic, snippets: Snippets | None = None) ->
     fields: Json = {"severity": diagnostic.severity, "summary": summary, "detail": detail}
     fields |= present(address=diagnostic.address)
     if range := diagnostic.range:
+        range = range.source.in_file(range.start, range.end)
         start, end = (_position(range.source, offset) for offset in (range.start, range.end))
         fields["range"] = {"filename": _unicode(range.filename), "start": start, "end": end}
         fields["snippet"] = _snippet((snippets or Snippets()).at(range))

@@ -27,6 +27,7 @@ class Snippets:
         self._blocks: dict[Source, list[Block]] = {}
 
     def at(self, range: Range) -> Snippet:
+        range = range.source.in_file(range.start, range.end)
         text = range.source.text
         line, column = range.source.position(range.start)
         first = range.start - min(column - 1, MARGIN)

@@ -16,6 +16,7 @@ _TOKEN = re.compile(
     r"|(-?(?:0|[1-9][0-9]*+)(?:\.[0-9]++)?(?:[eE][+-]?[0-9]++)?)"
     r"|([a-z]++|.|\Z))"
 )
+_ESCAPE = r"\\u[dD][89abAB]..\\u....|\\u....|\\."
 
 
 class StringRange(Range, frozen=True, gc=False):
@@ -42,6 +43,18 @@ class _StringSource(Source):
 
     def line_text(self, line: int) -> str:
         return self._outer.line_text(line)
+
+    def in_file(self, start: int, end: int) -> Range:
+        return self._outer.in_file(self._written_at(start), self._written_at(end))
+
+    def _written_at(self, offset: int) -> int:
+        """An escape is longer in the file than the one character that it stands for."""
+        at = self._start + offset
+        for escape in re.compile(_ESCAPE).finditer(self._outer.text, self._start):
+            if escape.start() >= at:
+                break
+            at += len(escape[0]) - 1
+        return at
 
 
 def parse_json(source: Source) -> Expression:
