@@ -5,6 +5,7 @@ from unittest import mock
 
 import pytest
 
+import landform
 from landform.diagnostics import Error
 from landform.engine.context import Interrupt
 from tests.rollout.estate import LINK, S3_BACKEND, Run, link, s3_settings, take_log
@@ -33,6 +34,9 @@ def test_a_failed_destroy_keeps_what_it_needs_and_a_removed_stack_is_reported(pa
     for operation in ("apply", "destroy"):
         assert [entry.name for entry in Run(pair, operation).outcome.removed] == ["b"]
     assert "The stack b has been removed" in pair.landform("rollout", "plan").words
+    events = []
+    landform.run_rollout(pair.path, "status", on_event=events.append)
+    assert "The stack b has been removed" in str(events)
 
 
 def test_a_state_cannot_be_shared_moved_or_left_behind(project):

@@ -2,6 +2,7 @@
 
 import pytest
 
+import landform
 from landform.diagnostics import Error
 from landform.rollout.file import load_rollout
 from tests.zones.support import a_project, write_zone
@@ -30,6 +31,7 @@ def test_the_map_of_a_zone(project):
     drawn = project.landform("map", "zone.yaml", "-format=json").json()
     edges = {(edge["source"], edge["target"]) for edge in drawn["edges"]}
     assert ("stack.example-data_audit", "stack.example-data_resources") in edges
+    assert b"stack.example-data_audit" in landform.draw_map(project.path / "zone.yaml", format="json")
     assert not (project.path / "zone.stacks").exists()
 
 

@@ -10,6 +10,7 @@ from landform.api.settings import options_for
 from landform.maps.api import draw
 from landform.maps.model import View
 from landform.maps.writers.formats import check_format, write
+from landform.rollout.naming import is_estate
 from landform.workspace.directory import WorkingDirectory
 from landform.workspace.options import Options
 
@@ -26,7 +27,7 @@ def draw_map(
         check_format(format)
         source = Path(path).resolve()
         options = options_for(source if source.is_dir() else source.parent, variables, var_files)
-        if source.name.endswith((".hcl", "rollout.json")):
+        if is_estate(source):
             return run_job(lambda _: _draw_rollout(source, options, format), None)  # it needs an event loop of its own
         return draw(source, WorkingDirectory(options), format)
 

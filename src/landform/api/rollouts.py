@@ -18,8 +18,9 @@ from landform.diagnostics import Error, error
 from landform.engine import events
 from landform.rollout import run
 from landform.rollout.address import StackAddress
+from landform.rollout.naming import is_yaml
 from landform.rollout.request import DEFAULT_JOBS, Request
-from landform.rollout.results import Observer, Outcome, StackResult
+from landform.rollout.results import Observer, Outcome, StackResult, removal_warnings
 
 
 class Stack(Struct, frozen=True, kw_only=True):
@@ -69,7 +70,7 @@ def run_rollout(
 
 
 def _runner(file: Path) -> Callable[..., Coroutine[None, None, Outcome]]:
-    if file.suffix.lower() in (".yaml", ".yml"):
+    if is_yaml(file):
         from landform.rollout.zones.run import run_zone
 
         return run_zone
@@ -85,7 +86,7 @@ class _Relay(Observer):
 
 
 def _stacks(outcome: Outcome, job: Job) -> list[Stack]:
-    for warning in outcome.warnings:
+    for warning in (*outcome.warnings, *removal_warnings(outcome)):
         job.emit(events.Warned(warning))
     if not outcome.succeeded:
         problems = []

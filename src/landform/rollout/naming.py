@@ -10,7 +10,7 @@ def is_yaml(path: Path) -> bool:
 def is_estate(path: Path) -> bool:
     """Whether it is a rollout file or a landing zone."""
     if not is_yaml(path) or not path.is_file():
-        return path.name.endswith((".hcl", "rollout.json", ".hcl.json"))
+        return path.name.lower().endswith((".hcl", "rollout.json", ".hcl.json"))
     from landform.blueprints.document import read_document
     from landform.blueprints.zones.compiler import is_zone
 

@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias
 from msgspec import Struct, field
 
 from landform.addresses import Provider
-from landform.diagnostics import Diagnostic
+from landform.diagnostics import Diagnostic, warning
 from landform.engine.changes import Plan
 from landform.engine.events import Event
 from landform.rollout.address import StackAddress
@@ -59,6 +59,17 @@ class Outcome(Struct, kw_only=True):
     @property
     def has_changes(self) -> bool:
         return any(stack.status in ("planned", "deferred", "applied", "destroyed") for stack in self.stacks)
+
+
+def removal_warnings(outcome: Outcome) -> list[Diagnostic]:
+    return [
+        warning(
+            f"The stack {entry.address} has been removed from the rollout",
+            f"It was applied from {entry.source} and has not been destroyed. Its state is at {entry.state}. Put it "
+            f"back and destroy it with -only, or, to keep its resources, delete its entry from the .stacks.json file.",
+        )
+        for entry in outcome.removed
+    ]
 
 
 class Observer:

@@ -18,7 +18,7 @@ from landform.cli.render.human_view import HumanView
 from landform.cli.render.json_view import JsonView
 from landform.cli.render.outputs_text import render_outputs
 from landform.cli.render.rollout_json import RolloutJson
-from landform.cli.render.rollout_summary import removal_warnings, standing
+from landform.cli.render.rollout_summary import standing
 from landform.cli.render.rollout_text import RolloutText, table
 from landform.cli.render.terminal import inert_line
 from landform.diagnostics import error
@@ -27,7 +27,7 @@ from landform.formats.outputs_json import outputs_json
 from landform.rollout.applying import Approve
 from landform.rollout.naming import is_yaml
 from landform.rollout.request import DEFAULT_JOBS, Operation, Request
-from landform.rollout.results import Observer, Outcome, StackResult
+from landform.rollout.results import Observer, Outcome, StackResult, removal_warnings
 from landform.rollout.run import run_rollout
 
 _READING = (

@@ -2,10 +2,10 @@
 
 from landform.cli.render.json_view import JsonView
 from landform.cli.render.rollout_progress import DOING
-from landform.cli.render.rollout_summary import removal_warnings, stack_counts, summary_line, total
+from landform.cli.render.rollout_summary import stack_counts, summary_line, total
 from landform.engine.events import Event
 from landform.rollout.address import StackAddress
-from landform.rollout.results import Activity, Observer, Outcome, StackResult
+from landform.rollout.results import Activity, Observer, Outcome, StackResult, removal_warnings
 
 
 class RolloutJson(Observer):

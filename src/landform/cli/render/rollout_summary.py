@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterable
 
 from landform.cli.render.summary import Tally, tally
-from landform.diagnostics import Diagnostic, warning
 from landform.rollout.results import Outcome, StackResult, Status
 
 _WORDS: dict[Status, str] = {"planned": "to change", "declined": "not approved"}
@@ -45,14 +44,3 @@ def standing(stack: StackResult) -> str:
     if stack.reason:
         return "unknown" if stack.last_run else "not applied"
     return "applied" if stack.resources or stack.outputs or stack.last_run else "not applied"
-
-
-def removal_warnings(outcome: Outcome) -> list[Diagnostic]:
-    return [
-        warning(
-            f"The stack {entry.address} has been removed from the rollout",
-            f"It was applied from {entry.source} and has not been destroyed. Its state is at {entry.state}. Put it "
-            f"back and destroy it with -only, or, to keep its resources, delete its entry from the .stacks.json file.",
-        )
-        for entry in outcome.removed
-    ]
