@@ -86,3 +86,71 @@ def test_all_errors_at_once(tmp_path, source, count):
     with pytest.raises(Error) as failure:
         export_cloudformation(tmp_path)
     assert len(failure.value.diagnostics) == count
+
+
+def properties(directory, source):
+    (directory / "main.tf").write_text(source)
+    (resource,) = export_cloudformation(directory).template["Resources"].values()
+    return resource["Properties"]
+
+
+def test_a_template_file_keeps_deploy_time_values(tmp_path):
+    (tmp_path / "t.tpl").write_text("$${HOME}\n%{ for each in items ~}\n- ${each}\n%{ endfor ~}\n")
+    source = 'variable "v" {}\nresource "aws_instance" "i" {\nami = "ami-1"\n'
+    source += 'user_data = templatefile("t.tpl", { items = [var.v, "b"] })\n}'
+    assert properties(tmp_path, source)["UserData"] == {"Fn::Base64": {"Fn::Join": ["", ["${HOME}\n- ", V, "\n- b\n"]]}}
+
+
+def test_a_template_file_computes_nothing_on_a_deploy_time_value(tmp_path):
+    (tmp_path / "t.tpl").write_text("${upper(id)}")
+    with pytest.raises(Error, match=r'main\.tf:2: .*"upper"'):
+        export(tmp_path, 'templatefile("t.tpl", { id = aws_vpc.v.id })')
+
+
+@pytest.mark.parametrize(
+    ("expression", "cause"),
+    [
+        ('jsonencode({ (sensitive("hunter2")) = aws_vpc.v.id })', "keys of a sensitive map"),
+        ('jsonencode(toset([aws_vpc.v.id, "z"]))', "order of a set"),
+        ('["hunter2"]', "must be of type string"),
+    ],
+)
+def test_refused_with_the_cause(tmp_path, expression, cause):
+    with pytest.raises(Error, match=cause) as failure:
+        export(tmp_path, expression)
+    assert "hunter2" not in str(failure.value)
+
+
+@pytest.mark.parametrize(
+    ("type_", "arguments", "cause"),
+    [
+        ("sqs_queue", 'tags = sensitive({ hunter2 = "a" })', "keys of a sensitive map"),
+        ("sqs_queue", 'delay_seconds = "soon"', "must be of type number"),
+        ("sqs_queue", "redrive_policy = jsonencode({ a = [1, null] })", "holds a null"),
+        ("vpc", "cidr_block = {}", "must be of type string"),
+        ("instance", 'user_data = format("%17000s", "a")\nami = "ami-1"', "16 KiB"),
+    ],
+)
+def test_a_bad_argument_is_one_error_at_its_line(tmp_path, type_, arguments, cause):
+    with pytest.raises(Error, match=cause) as failure:
+        properties(tmp_path, f'resource "aws_{type_}" "a" {{\n{arguments}\n}}')
+    assert [each.range.line for each in failure.value.diagnostics] == [2]
+
+
+def test_allowed_values_do_not_give_a_secret_away(tmp_path):
+    check = 'validation {\ncondition = contains(["hunter2"], var.v)\nerror_message = "No."\n}'
+    exported = export(tmp_path, "var.v", f"sensitive = true\n{check}")
+    assert exported.template["Parameters"] == {"V": {"Type": "String", "NoEcho": True}}
+    assert "allowed values" in exported.notes[0].detail
+
+
+@pytest.mark.parametrize(
+    ("default", "resource", "absent"),
+    [
+        ("false", '"aws_sqs_queue" "a" { fifo_queue = var.v }', "FifoQueue"),
+        ('"false"', '"aws_sqs_queue" "a" { fifo_queue = var.v }', "FifoQueue"),
+        ("0", '"aws_db_instance" "a" {\ninstance_class = "c"\nmax_allocated_storage = var.v\n}', "MaxAllocatedStorage"),
+    ],
+)
+def test_a_value_that_means_not_set_is_no_parameter(tmp_path, default, resource, absent):
+    assert absent not in properties(tmp_path, f'variable "v" {{ default = {default} }}\nresource {resource}')

@@ -21,6 +21,7 @@ class Arguments:
         self._block = block
         self._path = path
         self._read: set[str] = set()
+        self._rejected: set[str] = set()
         self._children: dict[str, list[Arguments]] = {}
 
     def range(self, name: str = "") -> Range:
@@ -99,7 +100,7 @@ class Arguments:
 
     def require(self, *names: str) -> None:
         """One of these must be set."""
-        if not any(map(self.has, names)):
+        if not any(self.has(name) or name in self._rejected for name in names):
             self.fail("", f"""CloudFormation needs "{'" or "'.join(names)}" here.""", "Missing required argument")
 
     def allow(self, name: str, *defaults: object) -> None:
@@ -119,6 +120,11 @@ class Arguments:
     def fail(self, name: str, detail: str, summary: str = "Argument cannot be exported") -> None:
         self._read.add(name)
         self.report.error(summary, detail, self.range(name), self.address)
+
+    def reject(self, name: str, detail: str) -> None:
+        """Report an invalid value, which is then not missing as well."""
+        self._rejected.add(name)
+        self.fail(name, detail, "Invalid argument")
 
     def finish(self) -> None:
         for name in [name for name in self._data if name not in self._read and self.has(name)]:

@@ -16,7 +16,8 @@ def check_expansions(result: Outline, report: Report) -> None:
         for expansion in _expansions(result, node) if expression else ():
             if expression and not expansion.known:
                 detail = f'"{expansion.kind}" decides which resources the template has, so it must be known now.'
-                report.inexpressible(detail, expression.range, str(node))
+                is_rendered = node.range and expression.range.source is not node.range.source
+                report.inexpressible(detail, node.range if is_rendered else expression.range, str(node))
 
 
 def _expansions(result: Outline, node: Node) -> Iterator[Expansion]:

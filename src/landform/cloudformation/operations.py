@@ -25,7 +25,20 @@ from landform.lang.function import FunctionError
 from landform.lang.functions.json_text import to_json
 from landform.values.convert import ConversionError, convert
 from landform.values.types import DYNAMIC, STRING, ListType, Primitive
-from landform.values.value import List, Map, Null, Object, Set, Tuple, Unknown, Value, mark, type_of, unmark
+from landform.values.value import (
+    List,
+    Map,
+    Null,
+    Object,
+    Set,
+    Tuple,
+    Unknown,
+    Value,
+    is_wholly_known,
+    mark,
+    type_of,
+    unmark,
+)
 
 _STRINGS = ListType(STRING)
 _MOST_SELECTED = 64
@@ -106,6 +119,8 @@ def _json_parts(value: Value) -> list[Any]:
     if isinstance(bare, Object | Map):
         members = [[f"{to_json(key)}:", *_json_parts(mark(bare.entries[key], marks))] for key in sorted(bare.entries)]
         return ["{", join(",", [text(*member) for member in members]), "}"]
+    if isinstance(bare, Set) and _items(bare) is None and not is_wholly_known(bare):
+        return [Opaque("The order of a set in JSON text depends on its deploy-time values. Use a list.")]
     if isinstance(bare, List | Tuple | Set):
         return ["[", join(",", [text(*_json_parts(mark(item, marks))) for item in bare.items]), "]"]
     data = to_data(value)

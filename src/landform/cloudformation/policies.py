@@ -21,7 +21,15 @@ def document(arguments: Arguments, name: str) -> Any:
             arguments.report.inexpressible(detail, arguments.range(name), arguments.address)
         else:
             arguments.fail(name, f'"{name}" must be a JSON object.', "Invalid argument")
+    elif _has_null(data):
+        arguments.fail(name, f'"{name}" holds a null, which a template cannot. Leave that member out.')
+        return None
     return data
+
+
+def _has_null(data: Any) -> bool:
+    inner = data.values() if isinstance(data, dict) else data if isinstance(data, list) else ()
+    return data is None or any(map(_has_null, inner))
 
 
 def _parsed(value: Any) -> dict[str, Any] | None:

@@ -15,6 +15,9 @@ from landform.cloudformation.terms import GetAtt, Ref, Term
 from landform.config.model import ResourceBlock
 from landform.diagnostics import did_you_mean
 from landform.engine.outline import Declared
+from landform.values.convert import ConversionError, convert
+from landform.values.type_names import friendly_name
+from landform.values.types import BOOL, DYNAMIC, NUMBER
 from landform.values.value import UNKNOWN, Value
 
 
@@ -28,8 +31,23 @@ def rule_of(declared: Declared) -> Rule | None:
 
 
 def _arguments(declared: Declared, draft: Draft) -> Arguments:
-    instance = declared.instance
-    return Arguments(to_data(declared.arguments), instance.node.block, str(instance.address), draft.report)
+    instance, block = declared.instance, declared.instance.node.block
+    kinds = attribute_types().get(("" if block.mode == "managed" else "data.") + block.address.type, {})
+    data, wrong = to_data(declared.arguments), {}
+    for name, value in declared.arguments.entries.items():
+        kind = kinds.get(name, DYNAMIC)
+        try:
+            converted = convert(value, kind)
+        except ConversionError:
+            wrong[name], data[name] = kind, None
+        else:
+            # The rules tell false from true, and 0 from other numbers, however they were spelled.
+            if isinstance(value, str) and kind in (BOOL, NUMBER):
+                data[name] = to_data(converted)
+    arguments = Arguments(data, block, str(instance.address), draft.report)
+    for name, kind in wrong.items():
+        arguments.reject(name, f'"{name}" must be of type {friendly_name(kind)}.')
+    return arguments
 
 
 def reference_value(declared: Declared, draft: Draft) -> Value:

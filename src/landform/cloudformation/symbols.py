@@ -40,6 +40,8 @@ def to_data(value: Value, is_secret: bool = False) -> Any:
         term = term_of(value) or Opaque()
         return Hidden(term) if is_secret and isinstance(term, Given) else term
     if isinstance(value, Object | Map):
+        if is_secret and value.entries:
+            return Opaque("The keys of a sensitive map would show in the template. Mark only its values as sensitive.")
         return {name: to_data(value.entries[name], is_secret) for name in sorted(value.entries)}
     if isinstance(value, List | Set | Tuple):
         return [to_data(item, is_secret) for item in value.items]

@@ -31,6 +31,7 @@ class Given(Term, frozen=True):
 
     target: str
     is_tame: bool = False
+    is_zero: bool = False  # by default
 
 
 class Intrinsic(Term, frozen=True):

@@ -52,7 +52,8 @@ def read_inputs(module: Module, given: Mapping[str, Value]) -> dict[str, Input]:
             hints["ref"] = "AWS::Region"
         found = inputs[name] = _input(variable, hints.get("name", ids[name]), value, hints)
         if owners.setdefault(found.id, name) != name:
-            raise error("Parameter names collide", f"var.{owners[found.id]} is {found.id} too.", variable.range)
+            detail = f"var.{owners[found.id]} and var.{name} would both be the parameter {found.id}. Rename one."
+            raise error("Parameter names collide", detail, variable.range)
     return inputs
 
 
@@ -112,7 +113,7 @@ def _input(variable: Variable, id: str, value: Value | None, hints: dict[str, st
         found.is_forced |= isinstance(value, Null)
         choices = found.definition.get("AllowedValues", ['"'])
         is_tame = "type" in hints or all(re.fullmatch(r'[^"\\\x00-\x1f]*', str(choice)) for choice in choices)
-        found.symbol = symbol(Given(id, is_tame and not is_secret), type_)
+        found.symbol = symbol(Given(id, is_tame and not is_secret, found.definition.get("Default") in (0, "0")), type_)
         return found
     cure = "Secrets are never fixed in a template." if is_secret else "Give it a value with -var."
     found.symbol = opaque(f"var.{variable.name} cannot be a parameter, as {found.obstacle}. {cure}", type_)

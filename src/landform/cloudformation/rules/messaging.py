@@ -14,9 +14,8 @@ def _queue(build: Build) -> None:
     if policy := document(build.arguments, "policy"):
         build.add("Policy", "AWS::SQS::QueueInlinePolicy", {"Queue": Ref(build.id), "PolicyDocument": policy})
     # CloudFormation refuses these on a standard queue, even when they are false.
-    for name in ("FifoQueue", "ContentBasedDeduplication"):
-        if build.properties.get(name) is False:
-            del build.properties[name]
+    for argument, name in (("fifo_queue", "FifoQueue"), ("content_based_deduplication", "ContentBasedDeduplication")):
+        build.put(name, build.arguments.switch(argument) or None)
 
 
 RULES = {
@@ -43,9 +42,9 @@ RULES = {
     "aws_sqs_queue": Rule(
         "AWS::SQS::Queue",
         Shape(
-            "name:QueueName delay_seconds max_message_size:MaximumMessageSize=262144 fifo_queue kms_master_key_id "
+            "name:QueueName delay_seconds max_message_size:MaximumMessageSize=262144 kms_master_key_id "
             "message_retention_seconds:MessageRetentionPeriod receive_wait_time_seconds:ReceiveMessageWaitTimeSeconds "
-            "visibility_timeout_seconds:VisibilityTimeout content_based_deduplication deduplication_scope "
+            "visibility_timeout_seconds:VisibilityTimeout deduplication_scope "
             "fifo_throughput_limit kms_data_key_reuse_period_seconds sqs_managed_sse_enabled redrive_policy/policy "
             "redrive_allow_policy/policy"
         ),

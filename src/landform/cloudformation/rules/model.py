@@ -9,9 +9,10 @@ from landform.cloudformation.arguments import Arguments
 from landform.cloudformation.names import camel
 from landform.cloudformation.policies import document
 from landform.cloudformation.template import Draft, Entry
-from landform.cloudformation.terms import GetAtt, Intrinsic, Ref, Term, text
+from landform.cloudformation.terms import GetAtt, Given, Intrinsic, Ref, Term, Text, text
 
 Properties = dict[str, Any]
+_MAX_USER_DATA_BYTES = 16 * 1024
 
 
 class Field(Struct, frozen=True):
@@ -29,7 +30,21 @@ def _string(arguments: Arguments, name: str) -> Any:
 
 def _base64(arguments: Arguments, name: str) -> Any:
     value = arguments.get(name)
-    return value and Intrinsic("Fn::Base64", value)
+    if value is None:
+        return None
+    value = text(value)
+    parts = value.parts if isinstance(value, Text) else (value,)
+    if sum(len(part.encode()) for part in parts if isinstance(part, str)) > _MAX_USER_DATA_BYTES:
+        arguments.reject(name, f"EC2 allows {_MAX_USER_DATA_BYTES >> 10} KiB. Have a short script fetch the rest.")
+    return Intrinsic("Fn::Base64", value)
+
+
+def _positive(arguments: Arguments, name: str) -> Any:
+    """The provider reads 0 as not set, and CloudFormation does not."""
+    value = arguments.get(name)
+    if isinstance(value, Given) and value.is_zero:
+        return arguments.known(name)
+    return None if value in (0, "0") else value
 
 
 _READERS: dict[str, Callable[[Arguments, str], Any]] = {
@@ -38,7 +53,7 @@ _READERS: dict[str, Callable[[Arguments, str], Any]] = {
     "base64": _base64,
     "policy": document,
     "secret": Arguments.secret,
-    "positive": lambda arguments, name: arguments.get(name) or None,  # the provider reads 0 as not set
+    "positive": _positive,
 }
 
 
