@@ -90,6 +90,8 @@ def _point(source: Source, offset: int) -> Range:
 
 def _advice(source: Source, offset: int) -> str:
     line = source.line_text(_point(source, offset).line)
+    if line.lstrip().startswith("```"):
+        return " Remove the Markdown code fence."
     if re.match(" *\t", line):
         return " Indent with spaces, not tabs."
     if "\u00a0" in line + source.text[max(offset - 200, 0) : offset]:

@@ -29,8 +29,10 @@ def load_blueprint(path: Path) -> Config:
     for address, block in module.resources.items():
         block.range = rendered.origins[str(address)].range
     for name, variable in module.variables.items():
-        if place := rendered.origins.get(f"var.{name}"):
-            variable.range = place.range
+        place = rendered.origins.get(f"var.{name}")
+        variable.range = place.range if place else document.range
+    for provider in module.providers.values():
+        provider.range = document.range
     for name, output in module.outputs.items():
         output.range = rendered.origins[f"output.{name}"].range
     return config

@@ -10,7 +10,7 @@ from msgspec import Struct
 from landform.blueprints.problems import Place
 from landform.blueprints.records import made
 from landform.blueprints.servers.model import Firewall, Rule, Server, Tagged
-from landform.blueprints.servers.parameters import is_list
+from landform.blueprints.servers.parameters import default_values, is_list
 from landform.blueprints.servers.placement import Site
 from landform.blueprints.servers.stack import Stack, id_of
 from landform.blueprints.tf_json import Raw, expression
@@ -31,6 +31,23 @@ class Group(Struct):
     address: str
     site: Site
     rules: list[Rule]
+
+
+def _in_different_existing_vpcs(first: Site, second: Site) -> bool:
+    """A rule may name a group in a peered VPC, but a server cannot join one."""
+    ids = {first.vpc_id, second.vpc_id}
+    return len(ids) > 1 and all(id and not isinstance(id, Raw) for id in ids)
+
+
+def _protocol(rule: Rule, is_ipv6: bool) -> str:
+    return {"all": "-1", "icmp": "icmpv6" if is_ipv6 else "icmp"}.get(rule.proto, rule.proto)
+
+
+def _is_ipv4_range(text: str) -> bool:
+    try:
+        return "/" in text and ip_network(text).version == 4
+    except ValueError:
+        return False
 
 
 class Firewalls:
@@ -58,6 +75,9 @@ class Firewalls:
             elif choice.rule_name and (
                 group := self._find(choice.rule_name, self._named, site, choice.at("rule_name"))
             ):
+                if _in_different_existing_vpcs(site, group.site):
+                    detail = f'"{group.name}" is in {group.site.vpc_id}, and this server in {site.vpc_id}.'
+                    self._stack.problems.error(choice.at("rule_name"), "Firewall in another VPC", detail)
                 ids.append(id_of(group.address))
                 limits_egress |= any(rule.egress for rule in group.rules)
         if not limits_egress:
@@ -116,7 +136,7 @@ class Firewalls:
                 place,
                 security_group_id=id_of(group.address),
                 description=stack.text(rule, "comment") or None,
-                ip_protocol="-1" if rule.proto == "all" else rule.proto,
+                ip_protocol=_protocol(rule, "cidr_ipv6" in peer),
                 **ports,
                 **peer,
             )
@@ -144,6 +164,10 @@ class Firewalls:
         parameters = self._stack.parameters
         for index, host in enumerate(rule.hosts):
             place, parameter = rule.at("hosts", index), parameters.named_by(host)
+            for value in [*default_values(parameter), *parameter.valid_values] if parameter else ():
+                if not _is_ipv4_range(value):
+                    detail = f'A parameter is used as it is, so "{value}" must be an IPv4 range such as 192.0.2.7/32.'
+                    self._stack.problems.error(place, "Invalid address range", detail)
             if parameter and is_list(parameter):
                 each = expression(f"toset(var.{parameter.name})")
                 yield host, place, {"cidr_ipv4": expression("each.key"), "for_each": each}

@@ -18,7 +18,7 @@ _MAX_TAG_VALUE = 256
 def add_instance(stack: Stack, server: Server, site: Site, groups: list[str], read: PolicyReader | None) -> None:
     size, architecture = instance_type(stack, server)
     profile, grants = add_role(stack, server, read)
-    routes = site.network.ready.get(site.slot, []) if site.network and site.slot else []
+    routes = site.network.needed_by(server.name, site.slot) if site.network and site.slot else []
     has_static_ip = server.static_ip is not None and server.static_ip.assign_ip
     # A new stock image must not replace a running server, and neither must its gaining an elastic address.
     ignored = [] if server.ami_id or server.image_id else ["ami"]
@@ -51,6 +51,10 @@ def add_instance(stack: Stack, server: Server, site: Site, groups: list[str], re
         public_ip = expression(f"{instance}.public_ip")
     if public_ip is not None:
         stack.output(f"server_{server.name}_public_ip", server.at(), public_ip)
+    elif site.slot is not None and site.slot.is_public and server.associate_public_ip is None:
+        detail = f'"{site.slot.name}" is a public subnet, where a server without a public address cannot reach the '
+        detail += "internet, even for updates. Set associate_public_ip or static_ip, or choose a private subnet."
+        stack.problems.warn(server.at("vpc"), "Server has no way out", detail)
 
 
 def _admins(blueprint: Blueprint) -> str:

@@ -20,7 +20,9 @@ def _open(title: str, pattern: str) -> Meta:
 
 
 _ADDRESS = r"[0-9]{1,3}(?:\.[0-9]{1,3}){3}"
-Name = Annotated[str, _fixed('a name of up to 64 letters, digits, "-", "_" and "."', "[A-Za-z0-9][A-Za-z0-9_.-]{0,63}")]
+Name = Annotated[
+    str, _fixed('a name of up to 64 ASCII letters, digits, "-", "_" and "."', "[A-Za-z0-9][A-Za-z0-9_.-]{0,63}")
+]
 Word = Annotated[str, _open("text on one line", r"\S(?:.*\S)?")]
 IamName = Annotated[str, _open("an IAM name", "[A-Za-z0-9_+=,.@-]{1,128}")]
 Block = Annotated[str, _fixed("an address range such as 10.0.0.0/16", f"{_ADDRESS}/[0-9]{{1,2}}")]
@@ -47,7 +49,7 @@ class Admin(Record, kw_only=True):
 
 
 class Parameter(Record, kw_only=True):
-    name: Annotated[str, _fixed('a name of letters, digits and "_"', "[A-Za-z_][A-Za-z0-9_]{0,63}")]
+    name: Annotated[str, _fixed('a name of ASCII letters, digits and "_"', "[A-Za-z_][A-Za-z0-9_]{0,63}")]
     default: str | list[str] | None = None
     required: bool = True
     valid_values: list[str] = field(default_factory=list)
@@ -254,7 +256,7 @@ class Blueprint(Record, kw_only=True):
 
     version: Annotated[int, Meta(ge=1, le=VERSION)] = VERSION
     appname: Annotated[
-        str, _fixed('a letter, then up to 63 letters, digits, "-" or "_"', "[A-Za-z][A-Za-z0-9_-]{0,63}")
+        str, _fixed('an ASCII letter, then up to 63 letters, digits, "-" or "_"', "[A-Za-z][A-Za-z0-9_-]{0,63}")
     ]
     admins: Annotated[list[Admin], Meta(min_length=1)]
     region: Annotated[str, _open("a region such as us-east-1", "[a-z]{2,}(?:-[a-z]+)+-[0-9]+")] | None = None

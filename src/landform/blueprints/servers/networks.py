@@ -21,7 +21,13 @@ class Network(Struct, eq=False):
     subnets: dict[Slot, str] = field(default_factory=dict)
     # What must exist before a server in the subnet can reach the outside, as its user data needs to.
     ready: dict[Slot, list[str]] = field(default_factory=dict)
+    # The same for routes through a server of ours. Those servers cannot wait for them.
+    forwarded: dict[Slot, list[str]] = field(default_factory=dict)
     nat_hosts: list[Route] = field(default_factory=list)
+
+    def needed_by(self, server: str, slot: Slot) -> list[str]:
+        forwards = any(route.nat_host_name == server for route in self.nat_hosts)
+        return [*self.ready.get(slot, []), *([] if forwards else self.forwarded.get(slot, []))]
 
 
 def add_network(stack: Stack, vpc: Vpc) -> Network:
@@ -123,7 +129,9 @@ def _tables(stack: Stack, network: Network, table: RouteTable, gateways: dict[Zo
 def _table(stack: Stack, network: Network, table: RouteTable, name: str, users: list[Slot], nat: str) -> None:
     tags = stack.tags(network.vpc, name)
     address = stack.resource("aws_route_table", name, table.at(), vpc_id=id_of(network.address), tags=tags)
-    outward, seen = [], set()
+    outward: list[str] = []
+    forwarded: list[str] = []
+    seen = set()
     for route in table.routes:
         destination = _destination(stack, route)
         if destination in seen:
@@ -139,7 +147,7 @@ def _table(stack: Stack, network: Network, table: RouteTable, name: str, users: 
             destination_cidr_block=destination,
             **_target(stack, network, route, nat),
         )
-        outward += [added] if route.gateway else []
+        (forwarded if route.nat_host_name else outward).append(added)
     for slot in users:
         association = stack.resource(
             "aws_route_table_association",
@@ -149,6 +157,7 @@ def _table(stack: Stack, network: Network, table: RouteTable, name: str, users: 
             route_table_id=id_of(address),
         )
         network.ready[slot] = [association, *outward]
+        network.forwarded[slot] = forwarded
 
 
 def _destination(stack: Stack, route: Route) -> str:

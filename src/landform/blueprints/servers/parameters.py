@@ -84,6 +84,9 @@ class Parameters:
         element = "number" if numeric else "string"
         variable: dict[str, Any] = {"type": f"list({element})" if is_list(parameter) else element}
         hints = {"name": parameter.prettyname, "type": cloudtype if "AWS::" in (cloudtype or "") else None}
+        if "[cloudformation" in parameter.description and not hints["name"]:
+            # The export reads only the last hint, so one of ours keeps the user's words from being taken for one.
+            hints["name"] = "".join(word[:1].upper() + word[1:] for word in parameter.name.split("_")) or "Parameter"
         hint = " ".join(f"{key}={value}" for key, value in hints.items() if value)
         if description := f"{parameter.description.strip()} {hint and f'[cloudformation {hint}]'}".strip():
             variable["description"] = Raw(description)

@@ -15,6 +15,7 @@ from landform.diagnostics import Error
 # Given a profile's name and the region, the documents of its role's inline policies, by name.
 PolicyReader: TypeAlias = Callable[[str, str | None], dict[str, Any]]
 STANDARD = "landform-standard"
+_PARTITIONS = {"us-gov-": "aws-us-gov", "cn-": "aws-cn"}
 _Policy = tuple[str, Place, Any]
 
 
@@ -103,13 +104,24 @@ def _extra(stack: Stack, server: Server) -> Iterator[_Policy]:
                 detail = 'Each entry is a policy\'s name, then its document with a "Statement".'
                 stack.problems.error(place, "Invalid policy", detail)
             else:
+                _check_partition(stack, json.dumps(document), place)
                 yield name, place, stack.parameters.fill(document, place)
+
+
+def _check_partition(stack: Stack, text: str, place: Place) -> None:
+    """The user's own ARNs stay as written, and IAM refuses those of another partition."""
+    region = stack.blueprint.region or ""
+    partition = next((name for prefix, name in _PARTITIONS.items() if region.startswith(prefix)), None)
+    if partition and re.search("""(?:^|")arn:aws:""", text):
+        detail = f'In {region}, ARNs start with "arn:{partition}:", not "arn:aws:".'
+        stack.problems.warn(place, "ARN of another partition", detail)
 
 
 def _canned(stack: Stack, server: Server, role: Raw) -> Iterator[str]:
     for index, policy in enumerate(server.canned_iam_policies):
         arn = policy if policy.startswith("arn:") else _arn(stack, f"iam::aws:policy/{policy}")
         name, place = f"{server.name}-{policy.rpartition('/')[2]}", server.at("canned_iam_policies", index)
+        _check_partition(stack, policy, place)
         yield stack.resource("aws_iam_role_policy_attachment", name, place, role=role, policy_arn=arn)
 
 

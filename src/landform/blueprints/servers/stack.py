@@ -22,6 +22,7 @@ class Stack:
         self.parameters = Parameters(blueprint, problems)
         self.sections: dict[str, dict[str, Any]] = {"data": {}, "locals": {}, "resource": {}, "output": {}}
         self.origins: dict[str, Place] = {}
+        self._collided: set[tuple[str, str]] = set()
         self.scripts: dict[str, str] = {}  # the user data of servers that we add ourselves, by name
 
     def resource(self, type_: str, name: str, place: Place, /, **arguments: Any) -> str:
@@ -55,7 +56,10 @@ class Stack:
 
     def _claim(self, address: str, place: Place) -> None:
         first = self.origins.setdefault(address, place)
-        if first != place:
+        # Two servers or VPCs whose names collide do so in everything that they bring. Once is enough to say.
+        owners = first.field.partition(".")[0], place.field.partition(".")[0]
+        if first != place and (owners[0] == owners[1] or owners not in self._collided):
+            self._collided.add(owners)
             detail = f"This and {first.field} would both become {address}. Rename one of them."
             self.problems.error(place, "Names collide", detail)
 

@@ -17,16 +17,20 @@ def devices(stack: Stack, server: Server) -> dict[str, Any]:
     """The device blocks of an `aws_instance`."""
     root: dict[str, Any] = {"volume_type": "gp3", "encrypted": True}
     volumes, others = [], []
+    # Stock Linux images have 8 GiB and Windows ones 30. An image that needs more is refused by EC2, with its size.
+    is_stock = not (server.ami_id or server.image_id)
+    least = 8 if is_stock and not server.is_windows else 30
     for volume, device in zip(server.storage, _names(stack, server), strict=True):
         if volume.no_device or volume.virtual_name:
             others.append({"device_name": device, **_without_volume(stack, volume)})
         elif _letters(device) in _ROOTS:
             root = _ebs(stack, volume, is_root=True)
+            if is_stock and isinstance(volume.size, int) and volume.size < least:
+                detail = f"The root volume must hold the image, which has {least} GiB."
+                stack.problems.error(volume.at("size"), "Invalid size", detail)
         else:
             volumes.append({"device_name": device, **_ebs(stack, volume, is_root=False)})
-    # Stock Linux images have 8 GiB and Windows ones 30. An image that needs more is refused by EC2, with its size.
-    is_small = not (server.is_windows or server.ami_id or server.image_id)
-    root.setdefault("volume_size", 8 if is_small else 30)
+    root.setdefault("volume_size", least)
     return {"root_block_device": root, "ebs_block_device": volumes, "ephemeral_block_device": others}
 
 

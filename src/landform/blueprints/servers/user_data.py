@@ -13,6 +13,7 @@ _MAX_BYTES = 16 * 1024
 _BASH = "#!/bin/bash\n"
 _PLAIN_SHELL = r"#! *(?:/usr)?/bin/(?:env +)?(?:ba)?sh *\n"
 _OWN_FORMAT = ("#!", "#cloud-config", "#cloud-boothook", "#include", "## template:")
+_LAUNCH_TASKS = r"(?:#.*\n|---\n|\n)*(?:version|tasks):\s"
 _LINUX_UPDATES = """\
 if command -v dnf >/dev/null; then
   dnf -y upgrade
@@ -112,13 +113,18 @@ def _windows(stack: Stack, server: Server, standard: bool, own: str) -> list[str
     place = server.at("userdata_script", "path")
     if own.startswith(_OWN_FORMAT):
         stack.problems.error(place, "Invalid script", "This script is for Linux, and the server runs Windows.")
+    if re.match(_LAUNCH_TASKS, own):
+        if standard:
+            detail = "EC2Launch's YAML cannot follow the standard script. Set skip_std, or give PowerShell."
+            stack.problems.error(place, "Invalid script", detail)
+        return _parts(stack, server, own)
     # A script that has its own tags keeps what is outside <powershell>, such as <persist>.
     body, rest = own, ""
-    if re.match(r"\s*<(powershell|script|persist|detach)>", own):
-        before, _, inside = own.partition("<powershell>")
-        body, _, after = inside.partition("</powershell>")
+    if re.match(r"(?i)\s*<(powershell|script|persist|detach)>", own):
+        before, inside, *_ = *re.split("(?i)<powershell>", own, maxsplit=1), ""
+        body, after, *_ = *re.split("(?i)</powershell>", inside, maxsplit=1), ""
         rest = (before + after).strip()
-    if "</powershell>" in body + rest:
+    if "</powershell>" in (body + rest).lower():
         stack.problems.error(place, "Invalid script", '"</powershell>" inside the script would end it early.')
     ours: list[str] = []
     if standard:
