@@ -111,6 +111,9 @@ def test_a_template_file_computes_nothing_on_a_deploy_time_value(tmp_path):
     ("expression", "cause"),
     [
         ('jsonencode({ (sensitive("hunter2")) = aws_vpc.v.id })', "keys of a sensitive map"),
+        ('sensitive("hunter2${aws_vpc.v.id}")', "sensitive as a whole"),
+        ('sensitive(jsonencode(["hunter2", aws_vpc.v.id]))', "sensitive as a whole"),
+        ('sensitive(base64encode("hunter2${aws_vpc.v.id}"))', "sensitive as a whole"),
         ('jsonencode(toset([aws_vpc.v.id, "z"]))', "order of a set"),
         ('["hunter2"]', "must be of type string"),
     ],
@@ -135,6 +138,17 @@ def test_a_bad_argument_is_one_error_at_its_line(tmp_path, type_, arguments, cau
     with pytest.raises(Error, match=cause) as failure:
         properties(tmp_path, f'resource "aws_{type_}" "a" {{\n{arguments}\n}}')
     assert [each.range.line for each in failure.value.diagnostics] == [2]
+
+
+def test_a_variable_inside_sensitive_text_stays_out(tmp_path):
+    assert "hunter2" not in export(tmp_path, 'sensitive("a${var.v}")', 'default = "hunter2"').text
+
+
+def test_a_value_from_ssm_may_be_part_of_text(tmp_path):
+    source = 'data "aws_ssm_parameter" "p" { name = "/p" }\n'
+    source += 'resource "aws_sns_topic" "t" { name = "a-${data.aws_ssm_parameter.p.value}" }'
+    fixed, stored = properties(tmp_path, source)["TopicName"]["Fn::Join"][1]
+    assert (fixed, stored["Ref"][:13]) == ("a-", "SsmParameterP")
 
 
 def test_allowed_values_do_not_give_a_secret_away(tmp_path):

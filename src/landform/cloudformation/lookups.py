@@ -7,7 +7,7 @@ from landform.cloudformation.arguments import Arguments
 from landform.cloudformation.policies import policy_document
 from landform.cloudformation.symbols import symbol
 from landform.cloudformation.template import Draft
-from landform.cloudformation.terms import InterfaceOf, Intrinsic, Ref
+from landform.cloudformation.terms import InterfaceOf, Intrinsic, Ref, Stored
 from landform.values.types import STRING, ListType
 from landform.values.value import SENSITIVE, Value, mark
 
@@ -36,7 +36,7 @@ def _ssm_parameter(arguments: Arguments, id: str, draft: Draft) -> dict[str, Val
         "Default": name,
     }
     note = "" if is_image else f'CloudFormation reads "{name}" itself, and refuses if it is a SecureString.'
-    value = symbol(draft.add_parameter(id, definition, arguments.range(), note))
+    value = symbol(Stored(draft.add_parameter(id, definition, arguments.range(), note).target))
     return {"value": mark(value, frozenset({SENSITIVE})), "insecure_value": value, "name": name}
 
 

@@ -75,7 +75,7 @@ def parameters(inputs: Mapping[str, Input], free: Collection[str], draft: Draft,
         if found.is_secret or found.id in writer.hidden:
             section[found.id].pop("Default", None)
             section[found.id]["NoEcho"] = True
-            if found.is_secret and section[found.id].get("AllowedValues") not in (None, ["true", "false"]):
+            if section[found.id].get("AllowedValues") not in (None, ["true", "false"]):
                 del section[found.id]["AllowedValues"]
                 detail = f"The allowed values of var.{name} are left out, as they would give the secret away."
                 report.note("Not carried over", detail, where)

@@ -6,7 +6,7 @@ so cannot be exported. Only the operations in `functions` know how to make a new
 
 from typing import Any
 
-from landform.cloudformation.terms import Given, Hidden, Opaque, Secret, Term
+from landform.cloudformation.terms import Given, Hidden, Intrinsic, Json, Opaque, Secret, Stored, Term, Text, terms_in
 from landform.values.native import from_python, to_python
 from landform.values.types import DYNAMIC, STRING, Type
 from landform.values.value import List, Map, Marked, Object, Refinement, Set, Tuple, Unknown, Value
@@ -32,13 +32,23 @@ def term_of(value: Value) -> Term | None:
     return value.refinement.term if isinstance(value, Unknown) and isinstance(value.refinement, _Symbol) else None
 
 
+def _concealed(term: Term) -> Term:
+    """Text that is marked because one part is a secret may show its other parts. Text marked as a whole may not."""
+    if isinstance(term, Given):
+        return Hidden(term)
+    is_explained = any(isinstance(part, Hidden | Secret | Stored) for part in terms_in(term))
+    if isinstance(term, Text | Json | Intrinsic) and not is_explained:
+        return Opaque("It is sensitive as a whole, and its fixed text would show. Mark only the secret part.")
+    return term
+
+
 def to_data(value: Value, is_secret: bool = False) -> Any:
     """Plain data with terms. No text or number that is marked as a secret comes out."""
     if isinstance(value, Marked):
         return to_data(value.value, True)
     if isinstance(value, Unknown):
         term = term_of(value) or Opaque()
-        return Hidden(term) if is_secret and isinstance(term, Given) else term
+        return _concealed(term) if is_secret else term
     if isinstance(value, Object | Map):
         if is_secret and value.entries:
             return Opaque("The keys of a sensitive map would show in the template. Mark only its values as sensitive.")

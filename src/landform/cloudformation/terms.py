@@ -21,6 +21,10 @@ class Ref(Term, frozen=True):
     target: str
 
 
+class Stored(Ref, frozen=True):
+    """A value in SSM, which the provider marks as sensitive, whatever it is."""
+
+
 class GetAtt(Term, frozen=True):
     target: str
     attribute: str
