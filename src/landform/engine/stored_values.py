@@ -22,6 +22,8 @@ def publish_stored(run: Run, instance: Instance, state: State) -> None:
         instance.publish(mark(Unknown(schema.block.type), frozenset({EPHEMERAL})))
     else:
         instance.publish(Unknown(schema.block.type))
+        if stored is None:
+            instance.values.leave_out(instance.address.key)
 
 
 async def evaluate_stored(run: Run, nodes: Iterable[Node], state: State) -> list[Diagnostic]:

@@ -1,9 +1,9 @@
 """`count`, `for_each` and `enabled`: which instances exist, and the value that they make together."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Literal, TypeAlias
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from landform.addresses import Key
 from landform.diagnostics import Error, error
@@ -65,6 +65,16 @@ class Expansion(Struct, frozen=True):
         if self.values is None or not isinstance(key, str):
             return {"each": Object({"key": Unknown(STRING), "value": mark(UNKNOWN, self.marks)})}
         return {"each": Object({"key": key, "value": mark(self.values[key], self.marks)})}
+
+    def without(self, absent: Collection[Key]) -> "Expansion":
+        """The instances that references see. A gap in a count stays, so that later indexes keep their meaning.
+
+        If all are absent, all stay: they are unknown, where an empty collection would make `a[0]` an error.
+        """
+        if not absent or len(absent) == len(self.keys):
+            return self
+        keys = [key for key in self.keys if key not in absent]
+        return structs.replace(self, keys=self.keys[: self.keys.index(keys[-1]) + 1] if self.kind == "count" else keys)
 
     def combine(self, instances: Mapping[Key, Value]) -> Value:
         """The value of a reference to the whole resource or module."""

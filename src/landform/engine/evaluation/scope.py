@@ -30,20 +30,27 @@ class Surroundings(Struct, frozen=True):
 class ResourceValues:
     """The instances of one resource in one module instance."""
 
-    __slots__ = ("_whole", "expansion", "instances")
+    __slots__ = ("_absent", "_whole", "expansion", "instances")
 
     def __init__(self, expansion: Expansion) -> None:
         self.expansion = expansion
         self.instances: dict[Key, Value] = {}
+        self._absent: set[Key] = set()
         self._whole: Value | None = None
 
     def set(self, key: Key, value: Value) -> None:
         self.instances[key] = value
+        self._absent.discard(key)
+        self._whole = None
+
+    def leave_out(self, key: Key) -> None:
+        """Note an instance that is configured, but that neither exists nor is planned."""
+        self._absent.add(key)
         self._whole = None
 
     def whole(self) -> Value:
         if self._whole is None:
-            self._whole = self.expansion.combine(self.instances)
+            self._whole = self.expansion.without(self._absent).combine(self.instances)
         return self._whole
 
 

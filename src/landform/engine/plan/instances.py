@@ -58,6 +58,8 @@ class InstancePlanner:
         if prior is not None:
             draft.restamp(key, node, settled=action is Action.NO_OP)
         instance.publish(value)
+        if prior is None and action is None:
+            instance.values.leave_out(instance.address.key)
         run.evaluator.postconditions(instance, value)
         if node.block.provisioners and action not in (None, Action.NO_OP, Action.UPDATE):
             steps_of(instance, value).check(run.context, applying=False, settled=False)

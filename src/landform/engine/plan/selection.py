@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from landform.addresses import InstanceAddress, ModuleAddress, ObjectKey, Target, module_path
 from landform.engine.changes import PlanOptions
 from landform.engine.graph.model import Graph
-from landform.engine.graph.nodes import Node, OutputNode, ProviderNode, ResourceNode
+from landform.engine.graph.nodes import CallNode, Node, OutputNode, ProviderNode, ResourceNode
 from landform.engine.graph.order import dependents_of, with_needs
 from landform.state.model import State
 
@@ -49,7 +49,9 @@ class Selection:
             whole = _touched([each for each in self._excludes if not _is_keyed(each)], named)
             # What needs a part of an excluded module is out too, unless it lies inside that module.
             dropped = whole | dependents_of(whole, order) | (dependents_of(named, order) - self._named)
-            wanted = [node for node in order if node not in dropped]
+            # An output of a partly excluded resource still shows the instances that are in the plan.
+            stale = dependents_of([node for node in dropped if isinstance(node, ResourceNode | CallNode)], order)
+            wanted = [node for node in order if node not in dropped or (_is_root_output(node) and node not in stale)]
         return with_needs([node for node in wanted if not isinstance(node, ProviderNode)], order)
 
     def covers(self, node: ResourceNode, address: InstanceAddress) -> bool:
