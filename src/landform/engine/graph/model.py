@@ -5,7 +5,7 @@ from itertools import compress
 
 from landform.addresses import ConfigResource, Provider, ProviderAddress
 from landform.diagnostics import Diagnostic
-from landform.engine.graph.nodes import Node, ProviderNode, ResourceNode
+from landform.engine.graph.nodes import CheckNode, Node, ProviderNode, ResourceNode
 from landform.engine.graph.provider_links import ProviderLinker
 
 _BITS = bytes.maketrans(b"01", b"\0\1")
@@ -21,6 +21,7 @@ class Graph:
         self.resources: dict[ConfigResource, ResourceNode] = {
             node.address: node for node in nodes if isinstance(node, ResourceNode)
         }
+        self.checks = {(node.tree.path, node.check.name): node for node in nodes if isinstance(node, CheckNode)}
         self._linker = linker
         self._names: dict[int, tuple[str, ...]] = {0: ()}
 

@@ -4,7 +4,7 @@ from landform.addresses import ModuleAddress, ModulePath, ObjectKey
 from landform.diagnostics import Error
 from landform.engine.evaluation.evaluator import Instance
 from landform.engine.graph.model import Graph
-from landform.engine.graph.nodes import CheckNode, ModuleNode, ResourceNode
+from landform.engine.graph.nodes import ModuleNode, ResourceNode
 from landform.engine.objects import LiveObject, live_object
 from landform.engine.plan.diff import persistent_config
 from landform.engine.plan.replies import require_storable
@@ -68,12 +68,9 @@ class DataRead:
         run, instance = self._run, self._instance
         run.evaluator.soften(failure.diagnostics)
         instance.publish(Unknown(self.schema.block.type))
-        for node in run.graph.nodes:
-            if isinstance(node, CheckNode) and node.tree is instance.node.tree and node.check.name == name:
-                for each in failure.diagnostics:
-                    run.evaluator.checks.fail(
-                        node, instance.scope.name_of(node.label), f"{each.summary}: {each.detail}"
-                    )
+        node = run.graph.checks[instance.node.tree.path, name]
+        for each in failure.diagnostics:
+            run.evaluator.checks.fail(node, instance.scope.name_of(node.label), f"{each.summary}: {each.detail}")
 
 
 class PendingChanges:
