@@ -160,6 +160,8 @@ class Invocation:
         """Run work on the workspace, which the first signal winds down rather than breaks off."""
         import asyncio
 
+        from landform.engine.changes import PlanFailed
+
         workspace = self.workspace
 
         def wind_down() -> None:
@@ -170,4 +172,8 @@ class Invocation:
             )
 
         with self.signals.handled_by(wind_down):
-            return asyncio.run(work(workspace))
+            try:
+                return asyncio.run(work(workspace))
+            except PlanFailed as failure:
+                self.view.plan(failure.partial, failure.schemas, failed=True)
+                raise

@@ -1,11 +1,14 @@
 """A plan as data."""
 
+from collections.abc import Iterable, Mapping
 from enum import StrEnum
 from typing import Literal, TypeAlias
 
 from msgspec import Struct, field
 
-from landform.addresses import InstanceAddress, ObjectKey, ProviderAddress, Target
+from landform.addresses import InstanceAddress, ObjectKey, Provider, ProviderAddress, Target
+from landform.diagnostics import Diagnostic, Error
+from landform.schema.model import ProviderSchema
 from landform.state.model import CheckResult, State
 from landform.values.value import Path, Value
 
@@ -106,3 +109,12 @@ class Plan(Struct, kw_only=True):
         if self.options.mode == "refresh-only" and self.drift:
             return True
         return any(c.action is not Action.NO_OP or c.previous_address or c.importing for c in self.changes)
+
+
+class PlanFailed(Error):
+    """A failure after some changes were planned. They often show its cause, and can never be applied."""
+
+    def __init__(self, diagnostics: Iterable[Diagnostic], partial: Plan, schemas: Mapping[Provider, ProviderSchema]):
+        super().__init__(diagnostics)
+        self.partial = partial
+        self.schemas = schemas

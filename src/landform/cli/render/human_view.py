@@ -75,11 +75,11 @@ class HumanView:
             self._stderr.writelines(f"{self._text.full(error)}\n\n" for error in dict.fromkeys(errors))
             self._stderr.flush()
 
-    def plan(self, plan: Plan, schemas: Schemas) -> None:
+    def plan(self, plan: Plan, schemas: Schemas, *, failed: bool = False) -> None:
         from landform.cli.render.plan_text import PlanText
 
         self._progress.reset()
-        sections = PlanText(plan, schemas, self._paint, show_sensitive=self._show_sensitive).sections()
+        sections = PlanText(plan, schemas, self._paint, show_sensitive=self._show_sensitive).sections(failed=failed)
         while batch := list(islice(sections, _SECTIONS_A_WRITE)):
             self._out.write("\n" + "\n\n".join(batch))
         self._write_warnings()

@@ -74,7 +74,7 @@ class JsonView:
             self._diagnostic(diagnostic)
         self._out.flush()
 
-    def plan(self, plan: Plan, schemas: Schemas) -> None:
+    def plan(self, plan: Plan, schemas: Schemas, *, failed: bool = False) -> None:
         for change in plan.drift:
             if change.action is not Action.NO_OP or plan.options.mode == "refresh-only":
                 fields = _change(change)

@@ -43,6 +43,7 @@ _DRIFT_NOTE = (
     "The actions below may undo these changes. To keep one, make the configuration say the same, "
     "or list the attribute in ignore_changes."
 )
+_FAILED_HEADING = "landform planned the following actions before the plan failed. None will be performed:"
 _OUTPUTS_ONLY_NOTE = "Applying this plan saves these output values in the state and changes no remote object."
 
 
@@ -58,7 +59,7 @@ class PlanText:
             for action, (symbol, _) in _LEGEND.items()
         }
 
-    def sections(self) -> Iterator[str]:
+    def sections(self, *, failed: bool = False) -> Iterator[str]:
         """Pieces to print with an empty line before each."""
         mode = self._plan.options.mode
         changes, drift, outputs = visible_changes(self._plan), relevant_drift(self._plan), self._outputs()
@@ -70,7 +71,7 @@ class PlanText:
                 return
             yield self._paint("─" * (WIDTH - 1), "grey")
         if changes:
-            yield from self._changes(changes)
+            yield from self._changes(changes, failed)
         if outputs:
             yield "Changes to Outputs:" + outputs
         if outputs and not changes:
@@ -86,11 +87,11 @@ class PlanText:
         for change in drift:
             yield f"{drift_heading(change, self._paint)}\n{self._resource(change)}"
 
-    def _changes(self, changes: list[Change]) -> Iterator[str]:
+    def _changes(self, changes: list[Change], failed: bool) -> Iterator[str]:
         actions = {change.action for change in changes}
         if legend := [f"{self._symbols[action]} {text}" for action, (_, text) in _LEGEND.items() if action in actions]:
             yield "\n".join(["The plan marks each action with a symbol:", *legend])
-        yield "landform will perform the following actions:"
+        yield _FAILED_HEADING if failed else "landform will perform the following actions:"
         for change in changes:
             yield f"{change_heading(change, self._paint)}\n{self._resource(change)}"
         yield f"{self._paint('Plan:', 'bold')} {tally(self._plan).planned()}"

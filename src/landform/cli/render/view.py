@@ -17,8 +17,8 @@ class View(Protocol):
 
     def diagnostics(self, diagnostics: Iterable[Diagnostic]) -> None: ...
 
-    def plan(self, plan: Plan, schemas: Mapping[Provider, ProviderSchema]) -> None:
-        """The drift, the changes and the summary line, or that there is nothing to do."""
+    def plan(self, plan: Plan, schemas: Mapping[Provider, ProviderSchema], *, failed: bool = False) -> None:
+        """The drift, the changes and the summary line, or that there is nothing to do. A failed plan is partial."""
 
     def applied(self, plan: Plan, schemas: Mapping[Provider, ProviderSchema]) -> None:
         """The summary of an apply that succeeded."""

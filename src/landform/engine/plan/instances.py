@@ -55,6 +55,8 @@ class InstancePlanner:
             change = await self._change(instance, schema, provider, prior)
             change.importing, value, action = importing, change.after, change.action
             draft.add(change, node)
+            if action in (Action.DELETE_THEN_CREATE, Action.CREATE_THEN_DELETE):
+                refuse_protected(node, instance.address)
         if prior is not None:
             draft.restamp(key, node, settled=action is Action.NO_OP)
         instance.publish(value)
@@ -80,8 +82,6 @@ class InstancePlanner:
             change.action = Action.CREATE_THEN_DELETE if node.create_before_destroy else Action.DELETE_THEN_CREATE
             if node.block.skip_destroy:
                 change.action = Action.FORGET_THEN_CREATE
-            else:
-                refuse_protected(node, address)
             change.reason = _replace_reason(tainted, triggered, requested)
         return change
 

@@ -3,10 +3,12 @@
 import time
 from collections.abc import Mapping
 
+from msgspec import structs
+
 from landform.addresses import ConfigResource, InstanceAddress, ObjectKey, format_key
 from landform.diagnostics import Diagnostic, Error, Range, error, raise_errors, warning
 from landform.engine.apply.ordering import order_steps
-from landform.engine.changes import Action, OutputChange, Plan, PlanOptions
+from landform.engine.changes import Action, OutputChange, Plan, PlanFailed, PlanOptions
 from landform.engine.context import Context
 from landform.engine.evaluation.evaluator import Evaluator, Instance
 from landform.engine.graph.nodes import ImportNode, Node, OutputNode, ResourceNode, VariableNode
@@ -36,7 +38,16 @@ async def plan(context: Context, state: State, variables: Mapping[str, Value], o
         _require_variables(context, variables)
         check_statically(run)
         result = Plan(options=options, timestamp=timestamp, variables=dict(variables), prior_state=state.copy())
-        await _Planner(run, result).plan()
+        planner = _Planner(run, result)
+        try:
+            await planner.plan()
+        except Error as failure:
+            changes = sorted(planner.draft.changes, key=lambda change: change.key.order())
+            partial = structs.replace(result, changes=changes, drift=[], outputs={})
+            if not partial.has_changes or context.interrupt.requested:
+                raise
+            schemas = {change.provider.provider: run.pool.schema(change.provider.provider) for change in changes}
+            raise PlanFailed(failure.diagnostics, partial, schemas) from failure
     return result
 
 

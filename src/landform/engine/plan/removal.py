@@ -65,12 +65,12 @@ class RemovalPlanner:
         if not removed[1].destroy if removed else node.block.skip_destroy if node else stored.skip_destroy:
             change.action = Action.FORGET
         else:
-            if key.deposed is None:
-                refuse_protected(node, address)
             change.private = await self._plan_delete(key, node, provider, schema, live)
         if key.deposed is None and draft.options.mode == "normal":
             change.reason = self._reason(node, address)
         draft.add(change, node)
+        if key.deposed is None and change.action is Action.DELETE:
+            refuse_protected(node, address)
 
     async def _plan_delete(
         self,
