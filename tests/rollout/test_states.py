@@ -9,6 +9,7 @@ import landform
 from landform.diagnostics import Error
 from landform.engine.context import Interrupt
 from tests.rollout.estate import LINK, S3_BACKEND, Run, link, s3_settings, take_log
+from tests.support.doc_examples import examples
 
 
 @pytest.fixture
@@ -31,12 +32,47 @@ def test_a_failed_destroy_keeps_what_it_needs_and_a_removed_stack_is_reported(pa
     pair.write("b.fail", "")
     assert Run(pair, "destroy").statuses == {"a": "skipped", "b": "failed"}
     pair.write("rollout.hcl", link("a"))
-    for operation in ("apply", "destroy"):
-        assert [entry.name for entry in Run(pair, operation).outcome.removed] == ["b"]
+    assert [entry.name for entry in Run(pair, "apply").outcome.removed] == ["b"]
     assert "The stack b has been removed" in pair.landform("rollout", "plan").words
     events = []
     landform.run_rollout(pair.path, "status", on_event=events.append)
     assert "The stack b has been removed" in str(events)
+
+
+def test_destroy_refuses_what_a_removed_stack_needs(project):
+    staying = link("a", extra='backend = { path = "../a.tfstate" }') + link("side")
+    removed = 'stack "between" {\n source = "./empty"\n depends_on = [stack.a]\n}\n'
+    removed += link("b", extra='for_each = toset(["x"])\n depends_on = [stack.between]')
+    project.write_files({"link/main.tf": LINK, "empty/main.tf": "", "rollout.hcl": staying + removed})
+    Run(project, "apply")
+    take_log(project)
+
+    project.write("rollout.hcl", staying)
+    words = project.landform("rollout", "destroy", "-auto-approve", "-jobs=1", code=1).words
+    assert 'b["x"] is no longer in the rollout, has not been destroyed, and needs a. Put it back' in words
+    assert "rollout.hcl line 1" in words and "delete its entry from rollout.stacks.json" in words
+    assert Run(project, "destroy", only=("side",)).statuses == {"a": "read", "side": "destroyed"}
+
+    project.edit("rollout.hcl", 'stack "a"', 'stack "renamed"')
+    with pytest.raises(Error, match="and needs renamed"):
+        Run(project, "plan", plan_destroy=True)
+    Run(project, "apply", only=("renamed",))
+    with pytest.raises(Error, match="and may need renamed"):
+        Run(project, "destroy")
+    assert take_log(project) == []
+
+    project.write("rollout.hcl", project.read("rollout.hcl") + removed.replace("stack.a", "stack.renamed"))
+    assert Run(project, "destroy").outcome.succeeded
+    assert take_log(project) == ["destroy b", "destroy a"]
+
+
+def test_a_failed_apply_does_not_forget_what_a_stack_needed(pair):
+    Run(pair, "apply")
+    pair.write_files({"rollout.hcl": link("a") + link("b"), "b.fail": ""})
+    assert Run(pair, "apply").statuses["b"] == "failed"
+    pair.write("rollout.hcl", link("a"))
+    with pytest.raises(Error, match="and needs a"):
+        Run(pair, "destroy")
 
 
 def test_a_state_cannot_be_shared_moved_or_left_behind(project):
@@ -67,12 +103,14 @@ def test_a_state_that_is_lost_or_swapped_is_no_fresh_start(pair):
     assert pair.read_json("rollout.stacks.json")["stacks"][1]["lineage"] in b.read_text()
 
 
-def test_a_stack_stays_recorded_while_it_keeps_resources(project):
-    project.write_files({"link/main.tf": LINK, "rollout.hcl": link("a", extra='keep = ["terraform_data.first"]')})
+def test_what_is_kept_stays_recorded_and_holds_up_no_destroy(project):
+    kept = link("b", "stack.a.id", 'keep = ["terraform_data.first"]') + link("c", "stack.a.id", "keep = true")
+    project.write_files({"link/main.tf": LINK, "rollout.hcl": link("a") + kept})
     Run(project, "apply")
-    assert Run(project, "destroy").stacks["a"].resources == 1
-    project.write("rollout.hcl", "")
-    assert [entry.name for entry in Run(project, "plan").outcome.removed] == ["a"]
+    assert Run(project, "destroy", only=("b",)).stacks["b"].resources == 1
+    project.write("rollout.hcl", link("a"))
+    destroyed = Run(project, "destroy")
+    assert (destroyed.statuses, [entry.name for entry in destroyed.outcome.removed]) == ({"a": "destroyed"}, ["b", "c"])
 
 
 def test_a_stack_that_never_had_its_turn_is_not_recorded(project):
@@ -101,24 +139,21 @@ output "id" { value = terraform_data.bucket.id }
 """
 
 
-def test_a_stack_moves_into_the_bucket_that_it_makes_and_out_again(project, moto, s3, bucket_name):
-    project.write("boot/main.tf", BUCKET.replace("PYTHON", sys.executable) + S3_BACKEND)
+def test_a_stack_moves_into_the_bucket_that_it_makes_and_out_again(project, moto, s3):
+    [boot] = [text for text in examples("rollouts.md", "hcl") if "creates_backend" in text]
+    bucket_name = "acme-state"
+    project.write("bootstrap/main.tf", BUCKET.replace("PYTHON", sys.executable) + S3_BACKEND)
+    project.write("bootstrap/terraform.tfvars", f'url = "{moto.url}/{bucket_name}"')
     project.write("link/main.tf", LINK + S3_BACKEND)
-    boot = f"""stack "boot" {{
-      source = "./boot"
-      inputs = {{ url = "{moto.url}/{bucket_name}" }}
-      creates_backend = true
-      {s3_settings(bucket_name, "boot")}
-    }}\n"""
-    project.write("rollout.hcl", boot + link("a", "stack.boot.id", s3_settings(bucket_name, "a")))
+    project.write("rollout.hcl", boot + link("a", "stack.bootstrap.id", s3_settings(bucket_name, "a")))
 
     def keys():
         return [item["Key"] for item in s3.list_objects_v2(Bucket=bucket_name)["Contents"]]
 
-    assert Run(project, "apply").statuses == {"boot": "applied", "a": "applied"}
-    assert keys() == ["a", "boot"]
-    assert project.read("rollout.tfstate.d/boot/terraform.tfstate") == ""
-    assert Run(project, "plan").statuses == {"boot": "unchanged", "a": "unchanged"}
-    assert Run(project, "destroy").statuses == {"boot": "destroyed", "a": "destroyed"}
+    assert Run(project, "apply").statuses == {"bootstrap": "applied", "a": "applied"}
+    assert keys() == ["a", "bootstrap"]
+    assert project.read("rollout.tfstate.d/bootstrap/terraform.tfstate") == ""
+    assert Run(project, "plan").statuses == {"bootstrap": "unchanged", "a": "unchanged"}
+    assert Run(project, "destroy").statuses == {"bootstrap": "destroyed", "a": "destroyed"}
     assert keys() == ["a"]
-    assert project.read_json("rollout.tfstate.d/boot/terraform.tfstate")["resources"] == []
+    assert project.read_json("rollout.tfstate.d/bootstrap/terraform.tfstate")["resources"] == []

@@ -114,6 +114,7 @@ class Applier:
         address, result = planned.result.address, planned.result
         seen = planned.reply if latest.reply.outputs is None else latest.reply
         earlier = self._dispatcher.recorded.get(address)
+        done, destroying = last_run == "applied", self._dispatcher.request.destroying
         entry = Entry(
             name=address.name,
             key=address.key,
@@ -122,6 +123,8 @@ class Applier:
             lineage=seen.lineage if seen.resources else "",
             last_run=last_run,
             null_outputs=nulls if nulls is not None else earlier.null_outputs if earlier else (),
+            needs=_needs(planned.stack, None if done and not destroying else earlier),
+            kept=planned.stack.block.keep is True or (done and destroying),
         )
         update_record(self._dispatcher.rollout.record_path, address, entry, self._former.get(result.place))
 
@@ -162,6 +165,12 @@ class Applier:
         if step.result.status != "skipped":
             self._record_end(step, planned)
         return step
+
+
+def _needs(stack: Stack, earlier: Entry | None) -> tuple[str, ...] | None:
+    """Until an apply succeeds, the stack's objects may still use what it needed `earlier`."""
+    former = earlier.needs if earlier else ()
+    return None if former is None else tuple(sorted({*former, *(str(step.result.address) for step in stack.upstream)}))
 
 
 def _still_holds(approved: Step, stack: Stack) -> bool:

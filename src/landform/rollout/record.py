@@ -26,6 +26,8 @@ class Entry(Struct, frozen=True, kw_only=True, omit_defaults=True):
     lineage: str = ""  # of that state, if it was left with resources
     last_run: LastRun
     null_outputs: tuple[str, ...] = ()  # a state leaves these out, just like outputs that were never applied
+    needs: tuple[str, ...] | None = None  # the stacks directly before it; None if that is not known
+    kept: bool = False  # whether `keep` spares all that it holds
 
     @property
     def address(self) -> StackAddress:

@@ -19,6 +19,7 @@ from landform.rollout.processes import LocalWorkers
 from landform.rollout.request import Request
 from landform.rollout.results import Observer, Outcome, StackResult
 from landform.rollout.scope import RolloutScope
+from landform.rollout.stranding import refuse_stranding_removed, refuse_stranding_unselected
 from landform.rollout.variables import resolve_variables
 from landform.rollout.walk import Stack, Step, Visit, Walk, check_selection
 
@@ -92,9 +93,11 @@ class _Run:
         if request.operation == "status":
             return
         claims = self._claims(plan)
-        if request.destroying:
-            self._refuse_stranding(plan.in_order())
         outcome = self.outcome()
+        if request.destroying:
+            steps, recorded = plan.in_order(), self._dispatcher.recorded.values()
+            refuse_stranding_unselected(steps, self._is_selected)
+            refuse_stranding_removed(steps, outcome.removed, recorded, self._rollout.record_path.name)
         self._observer.planned(outcome)
         if request.operation == "plan" or self._dispatcher.interrupt.requested:
             self._cancelled = request.operation != "plan"
@@ -159,17 +162,6 @@ class _Run:
         for step in plan.in_order():
             claims.claim(step)
         return claims
-
-    def _refuse_stranding(self, steps: Sequence[Step]) -> None:
-        doomed: dict[StackAddress, StackAddress] = {}  # for each stack, one that it is or needs, which would go
-        for step in steps:
-            address, result = step.result.address, step.result
-            needed = [doomed[each.result.address] for each in step.stack.upstream if each.result.address in doomed]
-            if needed and not self._is_selected(address) and result.resources and step.stack.block.keep is not True:
-                detail = f"{address} has resources and needs {needed[0]}. Add it to -only, or destroy it first."
-                raise error("A stack that stays needs one that would be destroyed", detail, step.stack.block.range)
-            if needed or result.status == "planned":
-                doomed[address] = needed[0] if needed else address
 
     def outcome(self) -> Outcome:
         rank = {name: position for position, name in enumerate(self._rollout.stacks)}
