@@ -1,9 +1,11 @@
 """Credentials, host keys and routes, and what is said when they fail."""
 
 import re
+import socket
 
 import pytest
 
+import landform
 from landform.diagnostics import Error
 from landform.provision.connection import read_connection
 from landform.provision.keyring import Keyring
@@ -106,6 +108,33 @@ def test_host_keys_and_routes(stack, lab):
     assert "HTTP 407" in said["barred"]
     assert "Proxy password is not encrypted" in said["https"] and "-CERT" in by_authority.log
     assert (bastion.logins, behind.logins, proxy.admitted) == (1, 8, 2)
+
+
+def test_a_name_that_does_not_resolve_is_named_and_tried_again(stack, lab, monkeypatch):
+    resolve, asked = socket.getaddrinfo, []
+
+    def resolver(host, *arguments, **options):
+        """Stands in for DNS, so that no query is sent."""
+        asked.append(host)
+        if host == "127.0.0.1" or (host == "late.test" and asked.count(host) > 1):
+            return resolve("127.0.0.1", *arguments, **options)
+        raise socket.gaierror(socket.EAI_NONAME, "Name or service not known")
+
+    monkeypatch.setattr(socket, "getaddrinfo", resolver)
+    server, events = lab.server(lab.key("user")).start(), []
+    stack.add("late", server, host="late.test")
+    stack.add("host", server, host="absent.test", timeout="0s")
+    stack.add("bastion_host", server, bastion_host="absent.test", timeout="0s")
+    stack.add("proxy_host", server, proxy_host="absent.test", proxy_port=server.port, timeout="0s")
+    with pytest.raises(landform.Error) as caught:
+        landform.Workspace(stack.project.path, env=stack.project.env, on_event=events.append).apply()
+    said = {each.address.partition(".")[2]: each.detail for each in caught.value.diagnostics}
+    assert stack.tainted() == said.keys() == {"host", "bastion_host", "proxy_host"}
+    for setting, detail in said.items():
+        assert f"name stage for {setting.partition('_')[0]} absent.test:" in detail
+        assert f"does not resolve (Name or service not known). Check {setting} and DNS." in detail
+    assert any("name stage for host late.test" in event.message for event in events)
+    assert server.logins == 1
 
 
 def test_a_key_that_got_in_once_signs_at_once_and_may_still_be_refused(stack, lab, tmp_path):

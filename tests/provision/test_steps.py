@@ -9,6 +9,13 @@ from tests.support.ssh_stand_ins import Relay, StandIn
 AWKWARD = "a b'c\"$HOME;`d`"
 
 
+def is_running(pid):
+    try:
+        return ") Z " not in Path("/proc", pid, "stat").read_text()
+    except (FileNotFoundError, ProcessLookupError):
+        return False
+
+
 def test_scripts_and_files(stack, lab, tmp_path):
     key = lab.key("user")
     server = lab.server(key).start()
@@ -105,6 +112,20 @@ def test_a_cut_or_dead_connection_is_an_error(stack, lab):
     wait_until(lambda: not list(server.home.iterdir()), "the scripts to be removed")
 
 
+def test_an_interrupt_ends_a_remote_command_and_removes_its_script(stack, lab):
+    server = lab.server(lab.key("user")).start()
+    stack.add("busy", server, "echo $$ > pid; echo started; exec sleep 600", "touch next", script_path="busy.sh")
+    with stack.project.start("landform", "apply", "-auto-approve") as process:
+        assert any("busy (remote-exec): started" in line for line in process.stdout)
+        pid = (server.home / "pid").read_text().strip()
+        assert is_running(pid) and (server.home / "busy.sh").exists()
+        process.send_signal(signal.SIGINT)
+        assert "remote-exec provisioner interrupted" in process.communicate()[1]
+    assert (process.returncode, stack.tainted()) == (1, {"busy"})
+    wait_until(lambda: not is_running(pid), "the command to end")
+    wait_until(lambda: [path.name for path in server.home.iterdir()] == ["pid"], "the script to be removed")
+
+
 def test_an_interrupt_ends_a_local_command_and_its_children(stack, lab):
     command = "(sleep 60 & echo $! > pids); sleep 60 > /dev/null 2>&1 & echo $! >> pids; touch ready; wait"
     stack.add("busy", lab.server(), {"local-exec": {"command": command}})
@@ -113,6 +134,5 @@ def test_an_interrupt_ends_a_local_command_and_its_children(stack, lab):
         process.send_signal(signal.SIGINT)
         assert "local-exec provisioner interrupted" in process.communicate()[1]
     for pid in stack.project.read("pids").split():
-        status = Path("/proc", pid, "stat")
-        assert not status.exists() or ") Z " in status.read_text()
+        assert not is_running(pid)
     assert stack.tainted() == {"busy"}
