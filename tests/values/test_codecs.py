@@ -13,7 +13,6 @@ from landform.values.json_codec import (
     decode_json,
     dump_json,
     encode_json,
-    from_jsonable,
     load_json,
     to_jsonable,
 )
@@ -44,7 +43,7 @@ def test_json_round_trip():
     for type_, value in samples():
         for declared in (type_, DYNAMIC):
             assert same(decode_json(encode_json(value, declared), declared), value)
-        assert same(from_jsonable(load_json(dump_json(to_jsonable(value), 2)), type_), value)
+        assert same(convert(decode_implied(dump_json(to_jsonable(value), 2)), type_), value)
         assert type_from_json(type_to_json(type_)) == type_
 
 

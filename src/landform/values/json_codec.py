@@ -103,11 +103,6 @@ class _TolerantReader(_JsonReader):
     drops_unknown_attributes = True
 
 
-class _UnwrappedReader(_JsonReader):
-    def dynamic(self, data: object) -> Value:
-        return _implied(data, 0)
-
-
 def encode_json(value: Value, type_: Type) -> bytes:
     """Marks are dropped, except that an ephemeral value is refused."""
     return dump_json(_JsonWriter().write(value, type_))
@@ -120,11 +115,6 @@ def decode_json(data: bytes, type_: Type, *, drop_unknown_attributes: bool = Fal
 def decode_implied(data: bytes | str) -> Value:
     """JSON with no type to go by: arrays are tuples and objects are objects."""
     return _implied(load_json(data), 0)
-
-
-def from_jsonable(data: object, type_: Type) -> Value:
-    """The reverse of `to_jsonable`. Where the type says `any`, the data's own shape decides."""
-    return _UnwrappedReader().read(data, type_)
 
 
 def _implied(data: object, depth: int) -> Value:

@@ -9,7 +9,7 @@ from landform.cli.render.object_diff import diff_object
 from landform.cli.render.terminal import Palette
 from landform.limits import MAX_NESTING
 from landform.schema.model import Attribute, Block, Nested
-from landform.values.json_codec import from_jsonable
+from landform.values.convert import convert
 from landform.values.native import from_python
 from landform.values.types import DYNAMIC, NUMBER, STRING, SetType
 from landform.values.value import NULL, SENSITIVE, UNKNOWN, Attr, Marked, Object, Tuple, Unknown
@@ -20,7 +20,7 @@ WEB, SSH, DNS = ({"port": port, "note": note} for port, note in ((80, "web"), (2
 
 
 def shown(block, before, after, forcing=(), **options):
-    before, after = (from_jsonable(side, block.type) if isinstance(side, dict) else side for side in (before, after))
+    before, after = (convert(from_python(s), block.type) if isinstance(s, dict) else s for s in (before, after))
     diff = diff_object(before, after, block, PathTree(forcing), **options)
     return "    " + DiffPrinter(Palette(False)).text(diff)
 
