@@ -21,6 +21,11 @@ from landform.limits import MAX_NESTING
         ({"b", "a"}, ["a", "b"]),
         (10**40, 10**40),
         (Decimal("2.50"), 2.5),
+        (
+            [10**400, Decimal("-1e-400"), Decimal("1.23456e-322")],
+            [10**400, Decimal("-1e-400"), Decimal("1.23456e-322")],
+        ),
+        ([5e-324, sys.float_info.max, float("inf")], [5e-324, sys.float_info.max, float("inf")]),
         (Path("a/b"), "a/b"),
         ([Sensitive({"k": Sensitive(1)}), UNKNOWN], [Sensitive({"k": 1}), UNKNOWN]),
     ],
@@ -35,10 +40,44 @@ def endless():
     return found
 
 
-@pytest.mark.parametrize("given", [object(), b"x", {1: 2}, float("nan"), Decimal("NaN"), "\udc80", endless()], ids=type)
+NO_NUMBERS = [float("nan"), Decimal("NaN"), Decimal("1e9999999999"), Decimal("1e-9999999999")]
+
+
+@pytest.mark.parametrize("given", [object(), b"x", {1: 2}, *NO_NUMBERS, "\udc80", endless()], ids=type)
 def test_unusable_values_are_refused_by_name(given):
     with pytest.raises(landform.Error, match='"x" cannot be used'):
         landform.evaluate("var.x", {"x": given})
+
+
+def test_a_number_beyond_a_float_keeps_its_value(project):
+    project.write("main.tf", 'output "sizes" { value = [1e400, 1e-400] }')
+    workspace = landform.Workspace(project.path)
+    plan = workspace.plan()
+    workspace.apply(plan)
+    assert plan.outputs == workspace.outputs() == {"sizes": [10**400, Decimal("1e-400")]}
+    assert landform.evaluate("1e400") == 10**400
+    for beyond in ("1e9999999999", "1e-9999999999", 'tonumber("1p9999999999")', 'jsondecode("1e400000000")'):
+        with pytest.raises(landform.Error, match="number"):
+            landform.evaluate(beyond)
+
+
+@pytest.mark.parametrize("path", ["a\0", "\ud800", b"a", None, "loop/a"], ids=ascii)
+def test_an_unusable_path_is_an_error_wherever_it_is_given(project, monkeypatch, path):
+    project.write("main.tf", "")
+    (project.path / "loop").symlink_to("loop")
+    monkeypatch.chdir(project.path)
+    for call in (
+        landform.load,
+        landform.draw_map,
+        landform.export_cloudformation,
+        landform.Workspace().plan().save,
+        lambda path: landform.Workspace(path).plan(),
+        lambda path: landform.evaluate('file("main.tf")', directory=path),
+        lambda path: landform.load(var_files=[path]),
+        lambda path: landform.run_rollout(path, "plan"),
+    ):
+        with pytest.raises(landform.Error, match=r"must be a string or a path|symbolic links|No rollout file"):
+            call(path)
 
 
 def test_errors_point_at_the_source_and_hold_no_secret():
@@ -127,6 +166,13 @@ def test_a_failed_stack_is_raised(project):
         {"rollout.hcl": 'stack "a" { source = "./a" }', "a/main.tf": 'output "x" { value = 1 + "one" }'}
     )
     with pytest.raises(landform.Error, match=r"(?s)Stack a failed.*main\.tf:1"):
+        landform.run_rollout(project.path, "plan")
+
+
+def test_a_nul_in_a_stacks_backend_is_refused(project):
+    stack = 'stack "a" {\n source = "./a"\n backend = { path = "a\\u0000" }\n}'
+    project.write_files({"rollout.hcl": stack, "a/main.tf": ""})
+    with pytest.raises(landform.Error, match=r'rollout\.hcl:1: Invalid backend: "path" holds a NUL'):
         landform.run_rollout(project.path, "plan")
 
 

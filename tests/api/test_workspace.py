@@ -25,7 +25,7 @@ def actions(plan):
     return {change.address: change.action for change in plan.changes}
 
 
-def test_the_examples_in_the_manual_run_and_the_library_prints_nothing(project):
+def test_the_examples_in_the_manual_run_and_print_nothing(project):
     project.write_files(example_files("library.md", "hcl"))
     files = example_files("library.md", "python").values()
     code = "\n".join(text for text in examples("library.md", "python") if text not in files)
@@ -203,6 +203,13 @@ def test_a_secret_is_in_no_view_and_no_echo(project):
         ({"env": {"PORT": 80}}, None, "env cannot set 'PORT'"),
         ({"env": {"A": "\0"}}, None, "env cannot set 'A'"),
         ({"variables": ["text"]}, None, "variables must be a mapping"),
+        ({"env": {"A": "\ud800"}}, None, "env cannot set 'A'"),
+        ({"env": "A=1"}, None, "env must be a mapping"),
+        ({"backend_config": ["path=a"]}, None, "backend_config must be a mapping"),
+        ({"backend_config": {"path": "\ud800"}}, None, "valid Unicode"),
+        ({"var_files": None}, None, "var_files must be a string or a list"),
+        ({"name": 1}, None, "name must be a string"),
+        ({"on_event": []}, None, "on_event must be a function"),
         ({"parallelism": 1.5}, None, "whole number"),
         ({"lock_timeout": "30s"}, None, "number of seconds"),
         ({"on_event": asyncio.sleep}, None, "Only AsyncWorkspace"),

@@ -20,7 +20,6 @@ from landform.values.numbers import format_number, from_float, parse_number
         ("-0", "-0"),
         ("1e300", "1" + "0" * 300),
         ("1e99999999", "1e99999999"),
-        ("1e999999999", "+Inf"),
         ("-Inf", "-Inf"),
     ],
 )

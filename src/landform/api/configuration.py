@@ -8,6 +8,7 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from landform.addresses import format_module
+from landform.api.arguments import path_of
 from landform.api.boundary import boundary
 from landform.api.errors import SourceRange, public_range
 from landform.api.settings import options_for
@@ -45,7 +46,7 @@ def load(
 ) -> list[Resource]:
     """The resource instances of a directory, file or blueprint, by address. A variable without a value is unknown."""
     with boundary():
-        source = read_offline(options_for(path, variables, var_files), _read_file)
+        source = read_offline(options_for(path_of("path", path), variables, var_files), _read_file)
         found = outline(source.config, source.directory, source.variables, workspace=source.workspace)
         raise_errors(found.errors)
         ranges = {node: _argument_ranges(node) for node in found.graph.resources.values()}

@@ -3,9 +3,9 @@
 import os
 import time
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
+from landform.api.arguments import resolved, text_of
 from landform.api.boundary import boundary
 from landform.api.values import public_value, variable_values
 from landform.diagnostics import Source, did_you_mean, error
@@ -24,12 +24,12 @@ def evaluate(
 ) -> Any:
     """The value of an expression. `variables` are its `var.*`, and file functions start from `directory`."""
     with boundary():
-        if len(expression) > MAX_SOURCE_BYTES:
+        if len(text_of("expression", expression)) > MAX_SOURCE_BYTES:
             raise error("Expression is too large", f"The limit is {MAX_SOURCE_BYTES >> 20} MiB.")
         parsed = parse_expression(Source("<expression>", expression.removeprefix("\ufeff") + "\n"))
         values = variable_values(variables)
         _check_variables(parsed, values)
-        base = Path(directory).resolve()
+        base = resolved("directory", directory)
         names = {"var": Object(values), "path": Object({"module": ".", "root": ".", "cwd": base.as_posix()})}
         functions = FunctionTable(base, pure=False, plan_time=time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()))
         return public_value(evaluation.evaluate(parsed, ConstantScope(names, functions)))

@@ -61,7 +61,13 @@ class Job:
             self.interrupt.request()
 
 
+def _require_callable(on_event: object) -> None:
+    if on_event is not None and not callable(on_event):
+        raise failure("Invalid option value", "on_event must be a function that takes an event.")
+
+
 def run_job(work: Callable[[Job], T], on_event: OnEvent | None) -> T:
+    _require_callable(on_event)
     if inspect.iscoroutinefunction(on_event):
         raise failure("Invalid option value", "Only AsyncWorkspace can await on_event. Give a plain function here.")
     inbox: queue.SimpleQueue[Event | None] = queue.SimpleQueue()
@@ -79,6 +85,7 @@ def run_job(work: Callable[[Job], T], on_event: OnEvent | None) -> T:
 
 
 async def await_job(work: Callable[[Job], T], on_event: OnEvent | None) -> T:
+    _require_callable(on_event)
     loop = asyncio.get_running_loop()
     inbox: asyncio.Queue[Event | None] = asyncio.Queue()
 

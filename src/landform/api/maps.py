@@ -4,9 +4,10 @@ import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from landform.api.arguments import text_of
 from landform.api.boundary import boundary
 from landform.api.jobs import run_job
-from landform.api.settings import options_for
+from landform.api.settings import source_and_options
 from landform.maps.api import draw
 from landform.maps.model import View
 from landform.maps.writers.formats import check_format, write
@@ -24,9 +25,8 @@ def draw_map(
 ) -> bytes:
     """The map of a directory, or of a configuration, blueprint, rollout, state or plan file, in that format."""
     with boundary():
-        check_format(format)
-        source = Path(path).resolve()
-        options = options_for(source if source.is_dir() else source.parent, variables, var_files)
+        check_format(text_of("format", format))
+        source, options = source_and_options(path, variables, var_files)
         if is_estate(source):
             return run_job(lambda _: _draw_rollout(source, options, format), None)  # it needs an event loop of its own
         return draw(source, WorkingDirectory(options), format)

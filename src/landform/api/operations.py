@@ -5,11 +5,12 @@ import os
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
+from landform.api.arguments import texts_of
 from landform.api.boundary import boundary
 from landform.api.events import Event
 from landform.api.jobs import Job
 from landform.api.plans import Plan, public_plan
-from landform.api.settings import one_or_many, options_for, require_known
+from landform.api.settings import options_for, require_known
 from landform.api.values import Sensitive, public_outputs
 from landform.diagnostics import error
 from landform.engine.changes import PlanMode, PlanOptions
@@ -69,8 +70,8 @@ class Operations:
         options = PlanOptions(
             mode="destroy" if destroy else "refresh-only" if refresh_only else "normal",
             refresh=refresh,
-            targets=tuple(map(parse_target, one_or_many(targets))),
-            replace=tuple(map(parse_instance, one_or_many(replace))),
+            targets=tuple(map(parse_target, texts_of("targets", targets))),
+            replace=tuple(map(parse_instance, texts_of("replace", replace))),
         )
         return public_plan(asyncio.run(self._open(job).plan(options)).proposal, self._options.directory)
 

@@ -6,6 +6,7 @@ from typing import Any, final
 
 from msgspec import Struct
 
+from landform.api.arguments import path_of
 from landform.api.boundary import boundary
 from landform.api.values import public_value
 from landform.engine import changes
@@ -58,7 +59,7 @@ class Plan:
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a plan file for `landform apply FILE` and `landform show FILE`."""
         with boundary():
-            save_plan(Path(path).absolute(), self._proposal)
+            save_plan(Path(path_of("path", path)).absolute(), self._proposal)
 
     def __repr__(self) -> str:
         return f"<landform.Plan: {len(self._changes)} changes>"

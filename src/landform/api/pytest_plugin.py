@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 @pytest.fixture
 def landform_apply(request: pytest.FixtureRequest) -> "Iterator[Callable[..., Workspace]]":
     """Apply a copy of a module with a state of its own, and destroy it when the test ends, however it ends."""
+    from landform.api.arguments import path_of, resolved
+    from landform.api.boundary import boundary
     from landform.api.errors import failure
     from landform.api.scratch import copy_module
     from landform.api.workspace import Workspace
@@ -28,7 +30,8 @@ def landform_apply(request: pytest.FixtureRequest) -> "Iterator[Callable[..., Wo
         *,
         env: "Mapping[str, str | Sensitive] | None" = None,
     ) -> Workspace:
-        source = (request.config.rootpath / module).resolve()
+        with boundary():
+            source = resolved("module", request.config.rootpath / path_of("module", module))
         if not source.is_dir():
             raise failure("Unreadable module directory", f"{source} is not a directory.")
         # Not under tmp_path, which pytest prunes: if the destroy fails, the state has to stay.

@@ -8,11 +8,12 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from landform.api.arguments import invalid, require_count, resolved, texts_of
 from landform.api.errors import Diagnostic, public_diagnostic
 from landform.api.events import Event
 from landform.api.jobs import Job, run_job
 from landform.api.plans import Change, public_changes
-from landform.api.settings import one_or_many, options_for, require_count, require_known
+from landform.api.settings import options_for, require_known
 from landform.api.values import Sensitive, public_outputs
 from landform.diagnostics import Error, error
 from landform.engine import events
@@ -48,9 +49,9 @@ def run_rollout(
 
     def work(job: Job) -> list[Stack]:
         if operation not in ("plan", "apply", "destroy", "status"):
-            raise error("Invalid option value", "operation must be plan, apply, destroy or status.")
+            raise invalid("operation", "plan, apply, destroy or status")
         require_count("jobs", jobs)
-        file = Path(path).resolve()
+        file = resolved("path", path)
         file = file / "rollout.hcl" if file.is_dir() else file
         options = options_for(file.parent, variables, var_files, env=env)
         require_known(options)
@@ -60,7 +61,7 @@ def run_rollout(
             environ=options.environ,
             variable_sources=options.variable_sources,
             variables=options.variables,
-            only=tuple(one_or_many(only)),
+            only=texts_of("only", only),
             jobs=jobs,
         )
         running = _runner(file)(request, approve=lambda *_: True, observer=_Relay(job), interrupt=job.interrupt)

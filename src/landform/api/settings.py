@@ -5,6 +5,16 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TypeAlias
 
+from landform.api.arguments import (
+    invalid,
+    is_system_text,
+    mapping_of,
+    one_or_many,
+    path_of,
+    require_count,
+    resolved,
+    text_of,
+)
 from landform.api.values import Sensitive, variable_values
 from landform.diagnostics import error
 from landform.values.value import is_wholly_known
@@ -27,29 +37,27 @@ def options_for(
     """The directory and the environment are fixed now, whatever the process does later."""
     require_count("parallelism", parallelism)
     if not (isinstance(lock_timeout, int | float) and lock_timeout >= 0):
-        raise error("Invalid option value", "lock_timeout must be a number of seconds, 0 or more.")
-    files = [var_files] if isinstance(var_files, str | os.PathLike) else var_files
-    settings = (backend_config or {}).items()
+        raise invalid("lock_timeout", "a number of seconds, 0 or more")
+    files = [path_of("Each of var_files", file) for file in one_or_many("var_files", var_files)]
+    settings = mapping_of("backend_config", backend_config).items()
     return Options(
-        directory=Path(directory).resolve(),
-        environ={**os.environ, **{key: _variable(key, value) for key, value in (env or {}).items()}},
-        name=name,
-        variable_sources=tuple(("file", os.fspath(file)) for file in files),
+        directory=resolved("directory", directory),
+        environ={**os.environ, **{key: _variable(key, value) for key, value in mapping_of("env", env).items()}},
+        name=None if name is None else text_of("name", name),
+        variable_sources=tuple(("file", file) for file in files),
         variables=variable_values(variables),
-        backend_settings={key: _setting(value) for key, value in settings},
+        backend_settings={key: _backend_setting(key, value) for key, value in settings},
         parallelism=parallelism,
         lock_timeout=lock_timeout,
     )
 
 
-def one_or_many(given: Iterable[str]) -> Iterable[str]:
-    """A lone string would otherwise be taken letter by letter."""
-    return [given] if isinstance(given, str) else given
-
-
-def require_count(name: str, value: object) -> None:
-    if not isinstance(value, int) or value < 1:
-        raise error("Invalid option value", f"{name} must be a whole number, 1 or more.")
+def source_and_options(
+    path: StrPath, variables: Mapping[str, object] | None, var_files: Iterable[StrPath]
+) -> tuple[Path, Options]:
+    """For a path that is a directory or a file in one."""
+    source = resolved("path", path)
+    return source, options_for(source if source.is_dir() else source.parent, variables, var_files)
 
 
 def require_known(options: Options) -> None:
@@ -58,12 +66,17 @@ def require_known(options: Options) -> None:
             raise error("Invalid value for input variable", f'"{name}" must be known, not UNKNOWN.')
 
 
-def _variable(name: object, value: object) -> str:
+def _variable(name: str, value: object) -> str:
     """Checked now, as otherwise it would fail only when a provisioner starts, and leave its resource tainted."""
     text = _setting(value)
-    if not (isinstance(name, str) and isinstance(text, str)) or "=" in name or "\0" in name + text:
+    if not (is_system_text(name) and is_system_text(text)) or "=" in name:
         raise error("Invalid option value", f"env cannot set {name!r}. It takes strings, with no NUL or = in a name.")
-    return text
+    return str(text)
+
+
+def _backend_setting(name: str, value: object) -> object:
+    setting = _setting(value)
+    return text_of(f"backend_config[{name!r}]", setting) if isinstance(setting, str) else setting
 
 
 def _setting(value: object) -> object:

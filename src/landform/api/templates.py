@@ -2,14 +2,13 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 from typing import Literal
 
 from msgspec import Struct
 
 from landform.api.boundary import boundary
 from landform.api.errors import Diagnostic, public_diagnostic
-from landform.api.settings import options_for, require_known
+from landform.api.settings import require_known, source_and_options
 from landform.cloudformation import export
 from landform.diagnostics import error
 from landform.values.marks import has_mark_deep
@@ -35,8 +34,7 @@ def export_cloudformation(
     with boundary():
         if format not in ("json", "yaml"):
             raise error("Invalid option value", f'format takes json or yaml, not "{format}".')
-        source = Path(path).resolve()
-        options = options_for(source if source.is_dir() else source.parent, variables, var_files)
+        source, options = source_and_options(path, variables, var_files)
         require_known(options)
         for name, value in options.variables.items():
             if has_mark_deep(value, SENSITIVE):

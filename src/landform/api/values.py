@@ -1,17 +1,20 @@
 """The language's values as Python data, with what is unknown or sensitive made explicit."""
 
 import os
+import sys
 from collections.abc import Collection, ItemsView, Mapping, ValuesView
+from contextlib import suppress
 from decimal import Decimal
 from typing import Any, Final, NoReturn, final
 
+from landform.api.arguments import is_unicode, mapping_of
 from landform.diagnostics import error
 from landform.limits import MAX_NESTING
 from landform.state.model import StoredOutput
 from landform.values import value as language
 from landform.values.convert import ConversionError
 from landform.values.native import from_python, to_python
-from landform.values.numbers import parse_number
+from landform.values.numbers import format_number, is_infinite, parse_number, to_float
 from landform.values.strings import normalize
 from landform.values.value import EPHEMERAL, SENSITIVE, Value
 
@@ -85,7 +88,7 @@ class Outputs(dict[str, Any]):
 
 
 def public_outputs(stored: Mapping[str, StoredOutput]) -> dict[str, Any]:
-    values = {name: to_python(stored[name].value) for name in sorted(stored)}
+    values = {name: public_value(stored[name].value, hidden=True) for name in sorted(stored)}
     sensitive = {name for name, output in stored.items() if output.sensitive}
     return Outputs(values, sensitive) if sensitive else values
 
@@ -100,14 +103,23 @@ def public_value(value: Value, *, hidden: bool = False) -> Any:
         return {name: public_value(value.entries[name], hidden=hidden) for name in sorted(value.entries)}
     if isinstance(value, language.List | language.Set | language.Tuple):
         return [public_value(item, hidden=hidden) for item in value.items]
+    if isinstance(value, language.Real):
+        return _public_number(value)
     return UNKNOWN if isinstance(value, language.Unknown) else to_python(value)
 
 
+def _public_number(number: language.Real) -> float | Decimal:
+    """Outside its range a float would be an infinity or zero, or have too few digits."""
+    nearest = to_float(number)
+    if is_infinite(number) or sys.float_info.min <= abs(nearest) <= sys.float_info.max:
+        return nearest
+    exact = Decimal(format_number(number))
+    return nearest if exact == Decimal(repr(nearest)) else exact
+
+
 def variable_values(variables: Mapping[str, object] | None) -> dict[str, Value]:
-    if not isinstance(variables, Mapping | None) or not all(isinstance(name, str) for name in variables or ()):
-        raise error("Invalid option value", "variables must be a mapping from names to values.")
     values = {}
-    for name, data in (variables or {}).items():
+    for name, data in mapping_of("variables", variables).items():
         try:
             values[normalize(name)] = _value(data, 0)
         except ConversionError as problem:
@@ -127,19 +139,19 @@ def _value(data: object, depth: int) -> Value:
     if isinstance(data, set | frozenset):
         return from_python({_value(item, depth + 1) for item in data})
     if isinstance(data, Decimal):
-        try:
-            return parse_number(str(data))
-        except ValueError:
-            raise ConversionError("it is not a number that the language has") from None
+        return _number(data)
     if data is UNKNOWN:
         return language.UNKNOWN
     return from_python(_text(os.fspath(data) if isinstance(data, os.PathLike) else data))
 
 
+def _number(data: Decimal) -> Value:
+    with suppress(ValueError):
+        return parse_number(str(data))
+    raise ConversionError("it is not a number that the language has")
+
+
 def _text(data: object) -> object:
-    try:
-        if isinstance(data, str):
-            data.encode()
-    except UnicodeError:
-        raise ConversionError("it holds text that is not valid Unicode") from None
+    if isinstance(data, str) and not is_unicode(data):
+        raise ConversionError("it holds text that is not valid Unicode")
     return data

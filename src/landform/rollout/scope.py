@@ -64,6 +64,8 @@ class RolloutScope:
                     "Give credentials through the backend's environment variables."
                 )
                 raise error("Sensitive value in backend settings", detail, block.range)
+            if isinstance(value, str) and "\0" in value:
+                raise error("Invalid backend", f'"{name}" holds a NUL character. Remove it.', block.range)
         return UNKNOWN if entries is None else Object(entries)
 
     def _entries(self, what: str, expression: Expression | None, each: Mapping[str, Value]) -> dict[str, Value] | None:

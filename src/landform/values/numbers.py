@@ -93,8 +93,12 @@ def parse_number(text: str) -> Number:
         raise ValueError("a decimal number is required")
     mantissa, letter, exponent = match.groups()
     if letter in ("p", "P"):
-        return multiply(parse_number(mantissa), from_mpfr(_context(PRECISION).exp2(int(exponent))))
-    return from_mpfr(_gmpy2().mpfr(text, PRECISION))
+        number = multiply(parse_number(mantissa), from_mpfr(_context(PRECISION).exp2(int(exponent))))
+    else:
+        number = from_mpfr(_gmpy2().mpfr(text, PRECISION))
+    if is_infinite(number) or (number == 0 and mantissa.strip("+-0.")):
+        raise ValueError("the exponent is out of range")
+    return number
 
 
 def format_number(number: Number) -> str:

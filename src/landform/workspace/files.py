@@ -10,7 +10,7 @@ def write_private(path: Path, data: bytes) -> None:
     if path.exists() and not path.is_file():  # such as /dev/null, which must stay what it is
         path.write_bytes(data)
         return
-    path = path.resolve()
+    path = Path(os.path.realpath(path))  # `resolve` has no OSError for a loop of links
     temporary = path.with_name(f".{path.name}.{os.urandom(4).hex()}")
     try:
         with open(os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
