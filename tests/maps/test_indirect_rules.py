@@ -242,7 +242,7 @@ def test_azures_front_door_vaults_and_containers(folder):
         resource "azurerm_storage_container" "x" { container_access_type = "blob" }
     """)
     door, app = "azurerm_cdn_frontdoor_profile.x", "azurerm_linux_web_app.x"
-    assert edges(map_) == {("internet", door): "tcp/443", (door, app): "origin"}
+    assert edges(map_) == {("internet", door): "tcp/443", (door, app): "origin", ("internet", app): "tcp/443"}
     assert edges(map_, "access") == {
         (app, "azurerm_key_vault.x"): "Get",
         ("internet", "azurerm_storage_container.x"): "blob",

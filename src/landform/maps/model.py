@@ -46,6 +46,7 @@ class Edge(Struct, kw_only=True):
     implied: bool = False  # nesting or other edges already say it, so pictures leave it out
     change: Change | None = None
     new_exposure: bool = False
+    no_public_address: bool = False  # a rule admits any address, but the target has none that the internet can reach
 
 
 class Map(Struct, kw_only=True):

@@ -17,7 +17,7 @@ from landform.maps.derive.build import Derived, derive
 from landform.maps.derive.dependencies import direct_dependencies
 from landform.maps.derive.nodes import regions
 from landform.maps.derive.ranges import is_open, parse_range
-from landform.maps.derive.reader import Reader, Scalar, Tag
+from landform.maps.derive.reader import ANY_KEY, Reader, Scalar, Tag
 from landform.maps.inventory import PENDING, Data, Inventory, Item
 from landform.maps.model import View
 from landform.state.codec import encode_state
@@ -46,6 +46,8 @@ class _Pruner:
         self._aliases: dict[tuple[str, object], str] = {}
         self._ids = {item: f"id-{number}" for number, item in enumerate(reader.items, 1)}
         self._ids |= {item: f"sg-{number}" for number, item in enumerate(reader.unmanaged.values(), 1)}
+        self._ids |= {item: f"part-{number}" for number, item in enumerate(reader.inline, 1)}
+        self._inline = {id(item.attributes): self._ids[item] for item in reader.inline}
         self._nodes = {item.node: str(self._address(item.address).config) for item in reader.items}
 
     def state(self) -> State:
@@ -71,13 +73,14 @@ class _Pruner:
         return attributes
 
     def _object(self, data: Data) -> Data:
-        kept: Data = {}
+        kept: Data = {"id": self._inline[id(data)]} if id(data) in self._inline else {}
         for key, value in data.items():
             if (meanings := self._reads.get((id(data), key))) is not None:
                 values = [
                     new for old in (value if isinstance(value, list) else [value]) for new in self._new(old, meanings)
                 ]
-                kept[key] = values if isinstance(value, list) or len(values) > 1 else next(iter(values), None)
+                name = self._alias("key", key) if (id(data), ANY_KEY) in self._reads else key
+                kept[name] = values if isinstance(value, list) or len(values) > 1 else next(iter(values), None)
         return kept
 
     def _new(self, value: Any, meanings: dict[Scalar, list[Scalar | Item | Tag]]) -> list[object]:
@@ -95,7 +98,9 @@ class _Pruner:
             return self._ids[meaning]
         if isinstance(meaning, Tag):
             return self._alias("tag", meaning.text)
-        return _EXAMPLE_RANGE if isinstance(meaning, str) and self._tells_who(meaning) else meaning
+        if not isinstance(meaning, str):
+            return meaning
+        return ",".join(_EXAMPLE_RANGE if self._tells_who(part.strip()) else part for part in meaning.split(","))
 
     def _tells_who(self, text: str) -> bool:
         """Whether it is the id of a list of addresses, or a public address outside the map, such as an office's."""
@@ -103,7 +108,7 @@ class _Pruner:
             return False
         network = parse_range(text.partition("-")[0]) if "." in text or ":" in text else None
         if network is None:
-            return text.startswith("pl-")
+            return text.startswith(("pl-", "/subscriptions/")) or "/addressGroups/" in text
         return network.is_global and not (self._ranges and self._ranges.containers(text))
 
     def _alias(self, kind: str, original: object) -> str:

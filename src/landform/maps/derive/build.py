@@ -11,6 +11,7 @@ from landform.maps.derive.flows import connect_flows
 from landform.maps.derive.grants import connect_grants, drop_stale_copies
 from landform.maps.derive.links import Links
 from landform.maps.derive.nodes import make_node, place
+from landform.maps.derive.privacy import mark_private_targets
 from landform.maps.derive.reader import Reader
 from landform.maps.derive.wiring import Wiring
 from landform.maps.inventory import Inventory
@@ -63,6 +64,7 @@ def derive(reader: Reader, view: View, retired: Collection[object] = ()) -> Deri
     roles = {item.node: reader.kinds[item].role for item in wiring.drawn}
     nodes = {n: make_node(reader, n, "container" if role == "container" else "node", view) for n, role in roles.items()}
     edges = links.edges()
+    mark_private_targets(reader, edges, firewalls.rules)
     placements = place(wiring, nodes)
     homes = {(edge.source, edge.target) for edge in placements}
     for edge in edges:
@@ -104,6 +106,11 @@ def _notes(reader: Reader, links: Links, nodes: dict[str, Node], edges: list[Edg
     notes += [sentence.format(counted(n, "rule")) for sentence, n in sorted(links.omissions.items())]
     if inward := sum(edge.implied and edge.kind == "traffic" for edge in edges):
         notes.append(f"-format=json shows {counted(inward, 'edge')} from a node to the whole of its own network.")
+    if private := sum(edge.no_public_address for edge in edges):
+        notes.append(
+            f'"No public IP" marks {counted(private, "edge")} whose rules admit any address, to a target that only '
+            "private networks, or a balancer or gateway in front, can reach."
+        )
     if links.hubs:
         notes.append(f"Drawn as nodes, for joining too many pairs: {counted(len(links.hubs), 'connector')}.")
     return notes

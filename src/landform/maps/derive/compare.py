@@ -19,7 +19,7 @@ def compare(before: Map, after: Map, items: list[Item]) -> Map:
         previous = old.pop((edge.source, edge.target, edge.kind), None)
         edge.change = _edge_change(previous, edge, changes)
         if edge.source == INTERNET:
-            earlier = previous.rules if previous else []
+            earlier = previous.rules if previous and not _goes_public(previous, edge) else []
             edge.new_exposure = any(not _was_open(rule, earlier) for rule in edge.rules)
     for edge in old.values():
         edge.change = "destroyed"
@@ -27,9 +27,15 @@ def compare(before: Map, after: Map, items: list[Item]) -> Map:
     return Map(nodes=list(nodes.values()), edges=[*after.edges, *old.values()], notes=notes)
 
 
+def _goes_public(previous: Edge, edge: Edge) -> bool:
+    return previous.no_public_address and not edge.no_public_address
+
+
 def _edge_change(previous: Edge | None, edge: Edge, changes: dict[str, Change | None]) -> Change | None:
     if previous is None:
         return "created"
+    if previous.no_public_address != edge.no_public_address:
+        return "changed"
     if {(rule.label, rule.detail) for rule in previous.rules} != {(rule.label, rule.detail) for rule in edge.rules}:
         return "changed"
     return (

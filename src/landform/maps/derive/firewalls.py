@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable
 
+from landform.maps.derive.azure_firewall import AzureFirewall
 from landform.maps.derive.google_firewalls import GoogleFirewalls
 from landform.maps.derive.links import Links
 from landform.maps.derive.permits import Opening, Permit, read_permits
@@ -12,6 +13,7 @@ from landform.maps.inventory import Item
 from landform.maps.model import INTERNET, Rule
 
 _ALLOW_ALL_OUT = "Not drawn: {} letting everything out to the internet, as most firewalls do. -raw shows the resources."
+_PROBES = "Not drawn: {} admitting Azure's health probes. -raw shows the resources."
 _NO_MEMBERS = "Left out: {} with nothing on the map at one end. -connections=false shows the groups."
 
 
@@ -19,6 +21,7 @@ class Firewalls:
     def __init__(self, wiring: Wiring, links: Links) -> None:
         self.ranges = Ranges(wiring)
         self.separate: set[object] = set()  # the meanings of rules that are resources of their own
+        self.rules: set[Rule] = set()  # those that were drawn
         self._wiring = wiring
         self._reader = wiring.reader
         self._links = links
@@ -26,11 +29,12 @@ class Firewalls:
 
     def connect(self, retired: Collection[object]) -> None:
         """`retired` rules had resources before a plan, so the copies that their groups still report are stale."""
-        permits = list(read_permits(self._reader, self._links))
+        permits = list(read_permits(self._reader, self.ranges, self._links))
         self.separate = {permit.meaning for permit in permits if permit.rule is not permit.group}
         copies = self.separate.union(retired)
         own = [permit for permit in permits if permit.rule is not permit.group or permit.meaning not in copies]
         self._draw([*map(self._resolve, own), *GoogleFirewalls(self._wiring, self.ranges, self._links).openings()])
+        AzureFirewall(self._wiring, self.ranges, self._links).connect()
 
     def _draw(self, openings: list[Opening]) -> None:
         denials: dict[object, list[Opening]] = {}
@@ -42,11 +46,14 @@ class Firewalls:
                 continue
             if opening.outward and INTERNET in opening.peers and opening.rule.label in (ALL, ""):
                 self._links.omissions[_ALLOW_ALL_OUT] += 1
+            elif opening.rule.detail.lower() == "azureloadbalancer":
+                self._links.omissions[_PROBES] += 1
             elif not opening.members or not opening.peers:
                 self._links.omissions[_NO_MEMBERS] += 1
             else:
                 members = _not_denied(opening, denials.get((opening.scope, opening.outward), ()))
                 sources, targets = (members, opening.peers) if opening.outward else (opening.peers, members)
+                self.rules.add(opening.rule)
                 self._links.join(sources, targets, opening.rule)
 
     def _resolve(self, permit: Permit) -> Opening:

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from landform.maps.derive.conditions import holds
 from landform.maps.derive.links import Links
 from landform.maps.derive.ports import port_label
 from landform.maps.derive.reader import Block, Reader, whole
@@ -48,7 +49,7 @@ def _hops(reader: Reader) -> tuple[dict[Item | None, list[_Hop]], dict[Item, tup
         block = whole(item)
         found: list[Item] = []  # a dependency that served as one end cannot be the other too
         for flow in kind.flows:
-            if not _applies(reader, block, flow):
+            if not holds(reader, block, flow.when):
                 continue
             rules = (flow.label == LISTENERS and tuple(listeners.get(item, ()))) or _rules(reader, block, flow)
             if flow.source is SELF and flow.target is SELF:
@@ -71,19 +72,9 @@ def _listeners(reader: Reader) -> dict[Item, list[Rule]]:
     return found
 
 
-def _applies(reader: Reader, block: Block, flow: Flow) -> bool:
-    for path, wanted in flow.when:
-        if reader.is_stripped(block, path):
-            return False
-        if wanted == ("",):
-            if reader.is_set(block, path):
-                return False
-        elif not any(text.lower() in wanted for text in reader.texts(block, path) or [""]):
-            return False
-    return True
-
-
 def _rules(reader: Reader, block: Block, flow: Flow) -> tuple[Rule, ...]:
     protocol = reader.text(block, flow.protocol) or "tcp"
-    labels = [port_label(protocol, port) for port in reader.texts(block, flow.port) if port != "0"] or [flow.label]
+    # A dash joins the paths of a first and a last port.
+    ports = map("-".join, zip(*(reader.texts(block, paths) for paths in flow.port.split("-")), strict=False))
+    labels = [port_label(protocol, port) for port in ports if port != "0"] or [flow.label]
     return tuple([Rule(label, block.item.node) for label in labels if label])

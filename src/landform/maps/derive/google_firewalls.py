@@ -9,13 +9,15 @@ from landform.maps.derive.ranges import Ranges
 from landform.maps.derive.reader import Block, whole
 from landform.maps.derive.wiring import Ends, Wiring
 from landform.maps.inventory import Item
-from landform.maps.model import Rule
+from landform.maps.model import EXTERNAL, INTERNET, Rule
 from landform.maps.rules.vocabulary import Ref
 
 _DEFAULT_PRIORITY = 1000
 _NETWORK = Ref("network", "network")
 _POLICY = Ref("rules", "firewall_policy")
-_SECURE_TAGS = "Left out: {} choosing machines by secure tag. -raw shows the resources."
+_SECURE_TAGS = "params.resource_manager_tags.* resource_manager_tags.* node_config.resource_manager_tags.*"
+_SECURE_TARGETS = "target_secure_tags.name target_secure_tag.name"
+_SECURE_SOURCES = "match.src_secure_tags.name match.src_secure_tag.name"
 
 
 class GoogleFirewalls:
@@ -26,9 +28,18 @@ class GoogleFirewalls:
         self._links = links
 
     def openings(self) -> Iterator[Opening]:
-        for item, kind in self._reader.kinds.items():
-            if kind.family in ("firewall", "policy_rule") and self._reader.text(whole(item), "disabled") != "true":
-                yield from (self._firewall if kind.family == "firewall" else self._policy_rule)(whole(item))
+        reader = self._reader
+        for item, kind in reader.kinds.items():
+            block = whole(item)
+            if kind.family == "firewall" and reader.text(block, "disabled") != "true":
+                yield from self._firewall(block)
+            elif kind.family == "policy_rule":
+                yield from self._policy_rule(block, reader.find(block, _POLICY))
+            elif kind.family == "rules" and item.type.endswith("_with_rules"):
+                if reader.is_unknown(block, "rule"):
+                    self._links.omissions[UNKNOWN_PEER] += 1
+                for rule in reader.blocks(block, "rule"):
+                    yield from self._policy_rule(rule, [item])
 
     def _firewall(self, block: Block) -> Iterator[Opening]:
         reader = self._reader
@@ -36,12 +47,12 @@ class GoogleFirewalls:
         scope = networks[0] if networks else next(iter(reader.tags(block, "network")), None)
         outward = reader.text(block, "direction").upper() == "EGRESS"
         path = "destination_ranges" if outward else "source_ranges"
-        if reader.is_unknown(block, f"{path} source_tags target_tags"):
+        if reader.is_unknown(block, "source_tags target_tags"):
             self._links.omissions[UNKNOWN_PEER] += 1
-        ranges = reader.texts(block, path)
+        ranges = self._listed(block, path)
         if outward and not (ranges or reader.is_unknown(block, path) or reader.is_stripped(block, path)):
             ranges = ["0.0.0.0/0"]  # Google's default
-        peers = [(text, self._ranges.ends(text, set(networks))) for text in ranges]
+        peers = self._peers(ranges, set(networks))
         if not outward and (tagged := self._chosen(block, "source", scope)):
             peers.append(("", tagged))
         denied = reader.blocks(block, "deny")
@@ -49,33 +60,94 @@ class GoogleFirewalls:
         # At the same priority, a denial wins.
         rank = 2 * priority(reader, block, _DEFAULT_PRIORITY) - bool(denied)
         members = self._targets(block, scope)
+        if own := [
+            self._ranges.nodes_in(text)
+            for text in reader.texts(block, "source_ranges" if outward else "destination_ranges")
+        ]:
+            members = {node: route for node, route in members.items() if any(s is None or node in s for s in own)}
         for text, ends in peers:
             for label in labels:
                 yield Opening(scope, members, ends, outward, Rule(label, block.item.node, text), not denied, rank)
 
-    def _policy_rule(self, block: Block) -> Iterator[Opening]:
+    def _policy_rule(self, block: Block, policies: list[Item]) -> Iterator[Opening]:
         reader = self._reader
         action = reader.text(block, "action").lower()
-        if action not in ("allow", "deny"):
-            return
-        if reader.is_set(block, "target_secure_tags.name match.src_secure_tags.name"):
-            self._links.omissions[_SECURE_TAGS] += 1
+        if action not in ("allow", "deny", "apply_security_profile_group") or reader.text(block, "disabled") == "true":
             return
         outward = reader.text(block, "direction").upper() == "EGRESS"
-        path = "match.dest_ip_ranges" if outward else "match.src_ip_ranges"
-        if reader.is_unknown(block, path):
-            self._links.omissions[UNKNOWN_PEER] += 1
-        labels = self._labels(reader.blocks(block, "match.layer4_configs"), "ip_protocol")
+        side = "match.dest" if outward else "match.src"
+        ranges = self._listed(block, f"{side}_ip_ranges {side}_address_groups")
+        by_name = reader.is_set(block, f"{side}_fqdns {side}_region_codes {side}_threat_intelligences")
+        labels = self._labels(reader.blocks(block, "match.layer4_configs match.layer4_config"), "ip_protocol")
         rank = priority(reader, block, _DEFAULT_PRIORITY)
-        for policy in reader.find(block, _POLICY):
-            networks = {network for network, used in self._wiring.used.items() if policy in used}
-            networks = {network for network in networks if reader.kinds[network].family == "network"}
+        for policy in policies:
+            networks = self._policy_networks(block, policy)
             members = _union(self._targets(block, network) for network in networks)
-            for text in reader.texts(block, path):
-                peers = self._ranges.ends(text, networks)
+            if reader.is_set(block, _SECURE_TARGETS):
+                chosen = self._securely_tagged(block, _SECURE_TARGETS)
+                members = {node: route for node, route in members.items() if node in chosen}
+            peers = self._peers(ranges, {network for network in networks if isinstance(network, Item)})
+            if by_name:
+                # These narrow a rule's ranges, so it is not open to everyone.
+                peers = [(text, ends) for text, ends in peers if INTERNET not in ends]
+                peers.append(("named hosts or countries", {EXTERNAL: ()}))
+            if reader.is_set(block, _SECURE_SOURCES):
+                peers.append(("", self._securely_tagged(block, _SECURE_SOURCES)))
+            for text, ends in peers:
                 for label in labels:
                     rule = Rule(label, block.item.node, text)
-                    yield Opening(policy, members, peers, outward, rule, action == "allow", rank)
+                    yield Opening(policy, members, ends, outward, rule, action != "deny", rank)
+
+    def _policy_networks(self, rule: Block, policy: Item) -> list[object]:
+        """A hierarchical policy is taken to be above all the networks, which None stands for."""
+        reader = self._reader
+        attached = self._attachments.get(policy, [])
+        if "network_firewall" in policy.type:
+            return [network for each in attached for network in self._named_networks(each, "attachment_target")]
+        if not attached:
+            return []
+        return self._named_networks(rule, "target_resources") if reader.is_set(rule, "target_resources") else [None]
+
+    def _named_networks(self, block: Block, path: str) -> list[object]:
+        return [*(self._reader.find(block, Ref("network", path)) or self._reader.tags(block, path))]
+
+    @cached_property
+    def _attachments(self) -> dict[Item, list[Block]]:
+        found: dict[Item, list[Block]] = {}
+        for item, kind in self._reader.kinds.items():
+            for policy in self._reader.find(whole(item), _POLICY) if kind.family == "association" else ():
+                found.setdefault(policy, []).append(whole(item))
+        return found
+
+    def _listed(self, block: Block, paths: str) -> list[Item | str]:
+        found, unknown = self._ranges.listed(block, paths)
+        if unknown:
+            self._links.omissions[UNKNOWN_PEER] += 1
+        return found
+
+    def _peers(self, listed: list[Item | str], networks: set[Item]) -> list[tuple[str, Ends]]:
+        return [
+            (each, self._ranges.ends(each, networks)) if isinstance(each, str) else ("", self._wiring.members(each))
+            for each in listed
+        ]
+
+    def _securely_tagged(self, rule: Block, paths: str) -> Ends:
+        return _union(self._secure_tags.get(tag, {}) for tag in self._reader.tags(rule, paths))
+
+    @cached_property
+    def _secure_tags(self) -> dict[str, Ends]:
+        reader, found = self._reader, dict[str, Ends]()
+        for item, kind in reader.kinds.items():
+            block = whole(item)
+            if kind.family == "tag_binding":
+                tags, holders = reader.tags(block, "tag_value"), reader.find(block, Ref("server", "parent"))
+            elif kind.tags:
+                tags, holders = reader.tags(block, _SECURE_TAGS), [item]
+            else:
+                continue
+            for tag in tags:
+                found.setdefault(tag, {}).update(_union(map(self._wiring.members, holders)))
+        return found
 
     def _labels(self, blocks: list[Block], protocol: str) -> list[str]:
         return [label for block in blocks for label in listed_ports(self._reader, block, protocol, "ports")] or [""]

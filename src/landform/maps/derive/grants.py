@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from landform.maps.derive.links import Links
 from landform.maps.derive.reader import Block, Reader, whole
+from landform.maps.derive.scopes import Scopes
 from landform.maps.derive.wiring import Ends, Wiring
 from landform.maps.inventory import Item
 from landform.maps.model import INTERNET, Rule
@@ -28,10 +29,11 @@ _BLOCKS = _Spelling("effect", "actions", "resources", "principals.identifiers", 
 
 
 def connect_grants(wiring: Wiring, links: Links) -> None:
+    scopes = Scopes(wiring)
     for item, kind in wiring.reader.kinds.items():
         for grant in kind.grants:
             for block in _binding_blocks(wiring.reader, item, grant) if item.managed else ():
-                _binding(wiring, links, item, block, grant)
+                _binding(wiring, scopes, links, item, block, grant)
         if kind.policy:
             _policy(wiring, links, item, kind)
 
@@ -50,7 +52,7 @@ def _binding_blocks(reader: Reader, item: Item, grant: Grant) -> list[Block]:
     return [block for source in sources for block in reader.blocks(whole(source), "binding")]
 
 
-def _binding(wiring: Wiring, links: Links, item: Item, block: Block, grant: Grant) -> None:
+def _binding(wiring: Wiring, scopes: Scopes, links: Links, item: Item, block: Block, grant: Grant) -> None:
     reader = wiring.reader
     holders = _holders(wiring, reader.find(block, grant.holders))
     if reader.texts(block, grant.holders.paths, among=grant.public):
@@ -58,10 +60,15 @@ def _binding(wiring: Wiring, links: Links, item: Item, block: Block, grant: Gran
     if not holders:
         return
     targets: Ends = {target.node: () for target in reader.find(whole(item), grant.target) if target in wiring.used}
-    if not targets:
-        links.omissions[_EVERYWHERE] += 1
+    reaches = bool(targets)
     for role in reader.texts(block, grant.role) or ["access"]:
-        links.join(holders, targets, Rule(role.rpartition("/")[2], item.node), "access")
+        name = role.rpartition("/")[2]
+        links.join(holders, targets, Rule(name, item.node), "access")
+        inside = scopes.reached(block, grant.scope, role) if grant.scope else {}
+        links.join(holders, inside, Rule(name, item.node, "inherited"), "access")
+        reaches |= bool(inside)
+    if not reaches:
+        links.omissions[_EVERYWHERE] += 1
 
 
 def _policy(wiring: Wiring, links: Links, item: Item, kind: Kind) -> None:

@@ -7,10 +7,21 @@ from landform.maps.inventory import Data, is_pending
 
 _UNIQUE = (
     "id arn self_link self_link_unique email member principal_id instance_group url uri dns_name domain_name fqdn "
-    "bucket_domain_name bucket_regional_domain_name website_endpoint invoke_arn execution_arn stream_arn "
+    "bucket_domain_name bucket_regional_domain_name invoke_arn execution_arn stream_arn "
     "api_endpoint root_resource_id default_hostname primary_blob_host primary_web_host primary_network_interface_id "
-    "resource_manager_id resource_versionless_id qualified_arn "
+    "resource_manager_id resource_versionless_id qualified_arn connection_name website_endpoint latest_revision_fqdn "
+    "regional_domain_name cloudfront_domain_name gateway_url "
     "public_ip private_ip private_ip_address access_ip_v4 ip_address address endpoint"
+)
+_UNIQUE_IN_BLOCKS = (
+    ("identity", "principal_id"),
+    ("kubelet_identity", "object_id"),
+    ("network", "fixed_ip_v4"),
+    ("ip_configuration", "private_ip_address"),
+    ("ingress", "fqdn"),
+    ("domain_name_configuration", "target_domain_name"),
+    ("service_config", "uri"),
+    ("status", "url"),
 )
 _NAMES = "name bucket function_name identifier cluster_identifier dataset_id table_id secret_id project_id family"
 _MAX_LENGTH = 2048  # longer than any identifier
@@ -18,9 +29,14 @@ _MAX_LENGTH = 2048  # longer than any identifier
 
 def unique_keys(attributes: Data) -> list[str]:
     found = [attributes.get(name) for name in _UNIQUE.split()]
-    for block, name in (("identity", "principal_id"), ("network", "fixed_ip_v4")):
+    for block, name in _UNIQUE_IN_BLOCKS:
         if isinstance(blocks := attributes.get(block), list):
             found += [each.get(name) for each in blocks if isinstance(each, dict)]
+    if "self_link" in attributes:
+        found.append(attributes.get("instance_id"))
+    if "table_id" in attributes and "dataset_id" in attributes:
+        table = f"{attributes['dataset_id']}.{attributes['table_id']}"
+        found += [f"{attributes.get('project')}{separator}{table}" for separator in ".:"]
     return [_normal(text) for text in found if isinstance(text, str) and text and not is_pending(text)]
 
 
@@ -41,7 +57,10 @@ def spellings(text: str) -> Iterator[str]:
     """The text, then ever shorter forms of it: an object's ARN leads to its bucket's, and a URL to its host."""
     if len(text) > _MAX_LENGTH:
         return
+    machine = text.rpartition("/instances/")[2] if text.startswith("//compute.") else ""
     yield (text := _normal(text))
+    if machine:
+        yield machine
     text = text.removeprefix("serviceAccount:").removeprefix("dualstack.").rstrip(".*")
     if text.startswith("arn:") and "/functions/arn:" in text:
         text = text.partition("/functions/")[2]

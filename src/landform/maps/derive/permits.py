@@ -3,16 +3,18 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from landform.maps.derive.conditions import holds
 from landform.maps.derive.links import Links
 from landform.maps.derive.ports import ALL, port_label
-from landform.maps.derive.ranges import is_open
+from landform.maps.derive.ranges import Ranges, is_open
 from landform.maps.derive.reader import Block, Reader, whole
 from landform.maps.derive.wiring import Ends
 from landform.maps.inventory import Item
 from landform.maps.model import Rule
-from landform.maps.rules.vocabulary import Filter, Ref
+from landform.maps.rules.vocabulary import Filter
 
 UNKNOWN_PEER = "Left out: {} whose other end is sensitive or not known. A state, or -var, may supply it."
+_LAST = 10**10  # after any priority that a rule can have
 _OUTWARD = ("egress", "outbound")
 
 
@@ -47,16 +49,18 @@ class Opening(NamedTuple):
     priority: int
 
 
-def read_permits(reader: Reader, links: Links) -> Iterator[Permit]:
+def read_permits(reader: Reader, known: Ranges, links: Links) -> Iterator[Permit]:
     for item, kind in reader.kinds.items():
         for form in kind.filters if item.managed else ():
+            if not holds(reader, whole(item), form.when):
+                continue
             if form.block and reader.is_unknown(whole(item), form.block):
                 links.omissions[UNKNOWN_PEER] += 1
             for block in reader.blocks(whole(item), form.block) if form.block else [whole(item)]:
-                yield from _permits(reader, block, form, links)
+                yield from _permits(reader, known, block, form, links)
 
 
-def _permits(reader: Reader, block: Block, form: Filter, links: Links) -> Iterator[Permit]:
+def _permits(reader: Reader, known: Ranges, block: Block, form: Filter, links: Links) -> Iterator[Permit]:
     outward = form.outward if isinstance(form.outward, bool) else reader.text(block, form.outward).lower() in _OUTWARD
     if isinstance(form.outward, str) and reader.is_unknown(block, form.outward):
         links.omissions[UNKNOWN_PEER] += 1
@@ -64,38 +68,34 @@ def _permits(reader: Reader, block: Block, form: Filter, links: Links) -> Iterat
     peer_ref, only_ref, range_paths = form.peers[outward], form.only[outward], form.ranges[outward]
     named = reader.find(block, peer_ref._replace(guess=False)) if peer_ref else []
     groups = reader.find(block, form.group, named) or (named if reader.is_stripped(block, form.group.paths) else [])
-    ranges = _ranges(reader, block, range_paths)
+    ranges, unknown = _ranges(reader, known, block, range_paths)
     if peer_ref and not named and not ranges:
         named = reader.find(block, peer_ref, groups)
-    unknown = reader.is_unknown(block, range_paths.replace("-", " "))
-    # A machine's address is not known until the machine exists, but whose it will be is.
-    machines = reader.find(block, Ref("server", range_paths, False)) if unknown and not block.item.from_state else []
-    if (
-        (unknown and not machines)
-        or not groups
-        or (peer_ref and not named and reader.is_unknown(block, peer_ref.paths))
-    ):
+    rank = priority(reader, block, 0)
+    if unknown or not groups or (peer_ref and not named and reader.is_unknown(block, peer_ref.paths)):
         links.omissions[UNKNOWN_PEER] += 1
     elif range_paths == "remote_ip_prefix" and not named and not ranges and not reader.is_stripped(block, range_paths):
         # To OpenStack, a rule that names no remote end is about every address.
         ranges = [] if reader.is_set(block, "remote_group_id remote_address_group_id") else ["0.0.0.0/0"]
+    elif form.default and not ranges and not (range_paths and reader.is_stripped(block, range_paths)):
+        ranges, rank = [form.default], _LAST
     only = (*(reader.find(block, only_ref) if only_ref else ()), *reader.texts(block, form.only_ranges[outward]))
     allow = reader.text(block, form.action).lower() != "deny"
-    rank, ports = priority(reader, block, 0), _ports(reader, block, form)
+    ports = _ports(reader, block, form)
     itself = reader.text(block, "self") == "true"
     for group in groups:
-        peers: list[Item | str] = [*named, *machines, *ranges, *([group] if itself else [])]
+        peers: list[Item | str] = [*named, *ranges, *([group] if itself else [])]
         yield from (Permit(block.item, group, outward, p, label, allow, rank, only) for p in peers for label in ports)
 
 
-def _ranges(reader: Reader, block: Block, paths: str) -> list[str]:
+def _ranges(reader: Reader, known: Ranges, block: Block, paths: str) -> tuple[list[Item | str], bool]:
     """A dash joins the attributes of a first and a last address."""
     if "-" not in paths:
-        return reader.texts(block, paths)
+        return known.listed(block, paths)
     ends = [reader.text(block, path) for path in paths.split("-")]
     if is_open("-".join(ends)):
         reader.keep(block, paths.replace("-", " "))
-    return ["-".join(ends)] if all(ends) else []
+    return ["-".join(ends)] if all(ends) else [], reader.is_unknown(block, paths.replace("-", " "))
 
 
 def priority(reader: Reader, block: Block, default: int) -> int:

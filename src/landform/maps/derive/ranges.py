@@ -4,13 +4,15 @@ from functools import cached_property
 from ipaddress import IPv4Network, IPv6Network, ip_address, ip_network
 from typing import TypeAlias
 
-from landform.maps.derive.reader import whole
+from landform.maps.derive.reader import Block, whole
 from landform.maps.derive.wiring import Ends, Wiring
 from landform.maps.inventory import Item
 from landform.maps.model import EXTERNAL, INTERNET
+from landform.maps.rules.vocabulary import Ref
 
 Network: TypeAlias = IPv4Network | IPv6Network
 _OPEN_WORDS = ("*", "internet", "any", "0.0.0.0")
+_PREFIX_LISTS = "prefix_list_id prefix_list_ids"
 _WIDEST_CLOSED = {4: 8, 6: 7}  # the prefixes of 10.0.0.0/8 and fc00::/7; anything wider is the internet
 
 
@@ -46,6 +48,38 @@ class Ranges:
             if paths := reader.kinds[item].ranges:
                 for network in filter(None, map(parse_range, reader.texts(whole(item), paths))):
                     self._exact.setdefault(network, []).append(item)
+
+    def listed(self, block: Block, paths: str) -> tuple[list[Item | str], bool]:
+        """The ranges and machines that a rule names, itself or through lists; and whether any more are unknown."""
+        reader = self._wiring.reader
+        found: list[Item | str] = []
+        unknown = False
+        for path in paths.split():
+            # A machine's address is not known until the machine exists, but whose it will be is.
+            named, texts, pending = reader.sort_out(block, path, "addresses", "server interface")
+            found += [part.strip() for text in texts for part in text.split(",")]
+            for item in named:
+                if reader.kinds[item].family != "addresses":
+                    found.append(item)
+                    continue
+                for holder in (item, *self._entries.get(item, ())):
+                    found += reader.texts(whole(holder), reader.kinds[holder].ranges)
+                    unknown |= reader.is_unknown(whole(holder), reader.kinds[holder].ranges)
+            if pending and path in _PREFIX_LISTS.split():
+                found.append("a prefix list")
+            else:
+                unknown |= pending
+        return list(dict.fromkeys(found)), unknown
+
+    @cached_property
+    def _entries(self) -> dict[Item, list[Item]]:
+        """By list, the resources that add to it."""
+        reader, found = self._wiring.reader, dict[Item, list[Item]]()
+        for item, kind in reader.kinds.items():
+            if kind.family == "entry":
+                for owner in reader.find(whole(item), Ref("addresses", "prefix_list_id ip_group_id")):
+                    found.setdefault(owner, []).append(item)
+        return found
 
     @cached_property
     def _addresses(self) -> dict[str, list[Network]]:

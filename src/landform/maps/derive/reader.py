@@ -2,11 +2,14 @@
 
 from collections.abc import Collection, Iterator
 from functools import cache
+from itertools import islice
 from typing import Any, NamedTuple, TypeAlias
 
 import msgspec
+from msgspec import structs
 
 from landform.addresses import InstanceAddress, Resource
+from landform.maps.derive.arns import named_arn
 from landform.maps.derive.identifiers import name_keys, spellings, unique_keys
 from landform.maps.inventory import PENDING, Data, Item, is_pending, tokens_in
 from landform.maps.rules.catalog import has_rules, is_helper, kind_of
@@ -15,7 +18,8 @@ from landform.maps.rules.vocabulary import SELF, Kind, Ref
 Scalar: TypeAlias = str | int | float | bool
 Slot: TypeAlias = tuple[int, str]  # the identity of an object, and a key in it
 
-_FROM_DATA_SOURCES = ("network", "subnet", "group", "document", "subnets")
+ANY_KEY = "*"  # as the last step of a path: all the values of a map
+_FROM_DATA_SOURCES = ("network", "subnet", "group", "document", "subnets", "scope")
 _UNMANAGED_GROUP = Resource("data", "aws_security_group", "unmanaged")
 
 
@@ -73,8 +77,21 @@ class Reader:
                 self._unique.setdefault(key, []).append(item)
             for key in set(name_keys(item.attributes)):
                 self._named.setdefault(key, []).append(item)
+        self.inline: dict[Item, Item] = {}  # the resource of each nested block that others can name
+        self._add_inline_blocks()
         self._meant: dict[Item, list[Item]] = {}
         self._resolve_aliases()
+
+    def _add_inline_blocks(self) -> None:
+        for item, (path, kind) in [(item, kind.inline) for item, kind in self.kinds.items() if kind.inline]:
+            for block in self.blocks(whole(item), path):
+                keys = unique_keys(block.data)
+                # A state repeats here the resources of their own.
+                if not any(key in self._unique for key in keys):
+                    part = structs.replace(item, attributes=block.data)
+                    self.kinds[part], self.inline[part] = kind, item
+                    for key in (*keys, *item.tokens):
+                        self._unique.setdefault(key, []).append(part)
 
     def _resolve_aliases(self) -> None:
         self._meant = {
@@ -94,6 +111,12 @@ class Reader:
         return found
 
     def _descend(self, data: Data, steps: tuple[str, ...], found: list[tuple[Slot, Any]]) -> None:
+        if steps[0] == ANY_KEY:
+            if self.reads is not None:
+                self.reads.setdefault((id(data), ANY_KEY), {})
+            for key in data.keys() - {ANY_KEY}:
+                self._descend(data, (key,), found)
+            return
         if steps[0] not in data:
             return
         slot = id(data), steps[0]
@@ -189,18 +212,81 @@ class Reader:
                 found[item] = None
         if ref.guess and (hidden or self.is_stripped(block, ref.paths)):
             found.update(dict.fromkeys(self._guess(block.item, ref.families, but)))
+        if ref.then:
+            return list(dict.fromkeys(further for item in found for further in self.find(whole(item), ref.then)))
         return list(found)
+
+    def names_only(self, block: Block, ref: Ref) -> bool:
+        """Whether nothing that the attributes name is missing from the input."""
+        _, texts, pending = self.sort_out(block, ref.paths, ref.families)
+        return not texts and not pending
+
+    def sort_out(
+        self, block: Block, paths: str, families: str, awaited: str = ""
+    ) -> tuple[list[Item], list[str], bool]:
+        """The resources named, the other known values, and whether any others are unknown.
+
+        Only a value that is not known yet names one of the `awaited` families.
+        """
+        items, texts, unknown = [], [], False
+        for slot, value in self._scalars(block, paths):
+            pending = is_pending(value)
+            named = self._lookup(str(value), f"{families} {awaited}" if pending else families, block.item)
+            items += named
+            for item in named:
+                self._note(slot, value, item)
+            if not named:
+                self._note(slot, value, PENDING if pending else value)
+                unknown |= pending
+                texts += [] if pending else [str(value)]
+        return items, texts, unknown
+
+    def belongings(self, item: Item) -> list[Item]:
+        """What it uses without naming it: the resource around an inline block, or a group made for it."""
+        if item in self.inline:
+            return [self.inline[item]]
+        own = self.kinds[item].own_group
+        if own is None or (own.unless and self.find(whole(item), own.unless)):
+            return []
+        found = []
+        for owner in self.find(whole(item), own.owner):
+            known = self.find(whole(owner), Ref("group", own.path, guess=False))
+            found += known or [self._unmanaged_group(token) for token in owner.tokens[:1]]
+        return found
+
+    def _awaited(self, text: str, tokens: list[str], families: str, asker: Item) -> list[Item]:
+        named = [item for token in tokens for item in self._unique.get(token, ())]
+        if families == "scope" and "/" in text:
+            return []
+        found = self._fitting(named, families, asker)
+        for item in named if families == "group" else ():
+            if item is not asker and (own := self.kinds[item].own_group) and own.owner is SELF:
+                found += self.belongings(item)
+        if len(blocks := [item for item in found if item in self.inline]) > 1:
+            found = [item for item in found if item not in self.inline] + self._blocks_meant(text, blocks)
+        return found
+
+    def _blocks_meant(self, text: str, blocks: list[Item]) -> list[Item]:
+        """A token is that of the whole resource: a name picks the block, unless they all use the same."""
+        used = {tuple([each for ref in self.kinds[b].uses for each in self.find(whole(b), ref)]) for b in blocks}
+        return blocks if len(used) == 1 else [b for b in blocks if b.attributes.get("name") == text.rpartition("/")[2]]
+
+    def _by_arn(self, text: str, families: str, asker: Item) -> list[Item]:
+        if (arn := named_arn(text)) is None:
+            return []
+        return [item for item in self._fitting(self._named.get(arn.name), families, asker) if arn.fits(item, asker)]
 
     def _lookup(self, text: str, families: str, asker: Item) -> list[Item]:
         if tokens := tokens_in(text):
-            return [item for token in tokens for item in self._fitting(self._unique.get(token), families, asker)]
-        for spelling in spellings(text):
+            return self._awaited(text, tokens, families, asker) or self._by_arn(text, families, asker)
+        # A longer id is that of something inside the scope.
+        for spelling in islice(spellings(text), 1 if families == "scope" else None):
             found = self._fitting(self._unique.get(spelling), families, asker)
             if found := found or self._fitting(self._named.get(spelling), families.replace("node", ""), asker):
                 return found if len(found) == 1 else _likeliest(found, asker)
         if families == "group" and text.startswith("sg-"):
             return [self._unmanaged_group(text)]
-        return []
+        return self._by_arn(text, families, asker)
 
     def _unmanaged_group(self, text: str) -> Item:
         """A group that is managed elsewhere still joins its members to the rules that name it."""

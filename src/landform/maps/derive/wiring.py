@@ -18,6 +18,7 @@ class Wiring:
             for ref in kind.uses:
                 if found := reader.find(block, ref):
                     self._uses.setdefault(item, []).extend((used, ()) for used in found)
+            self._uses.setdefault(item, []).extend((used, ()) for used in reader.belongings(item))
             for first, second in kind.joins:
                 targets = reader.find(block, second)
                 for user in reader.find(block, first, targets):

@@ -52,6 +52,11 @@ def configuration_inventory(
         for declared in result.resources
         if declared.instance.address.resource.mode != "ephemeral"
     ]
+    for item in items:
+        # A role on a project reaches only the resources in it.
+        settings = result.providers.get(item.provider) if item.provider and item.type.startswith("google_") else None
+        if settings is not None and item.attributes.get("project") is None and "project" in settings.entries:
+            item.attributes["project"] = to_plain(settings.entries["project"])
     items.sort(key=lambda item: item.address.order())
     notes = _notes(len(result.graph.resources) - len({str(d.instance.node) for d in result.resources}), result.errors)
     return Inventory(items, notes=notes, warnings=[structs.replace(e, severity="warning") for e in result.errors])

@@ -1,7 +1,24 @@
 """AWS: what is drawn, and where it sits. Type names lack their `aws_`."""
 
 from landform.maps.rules.aws_connectors import CONNECTORS, PUBLIC_ACLS
-from landform.maps.rules.vocabulary import LISTENERS, OUTSIDE, SELF, Flow, Kind, Ref, amend, nodes, public_if, sends
+from landform.maps.rules.vocabulary import (
+    LISTENERS,
+    OUTSIDE,
+    SELF,
+    SET,
+    UNSET,
+    Filter,
+    Flow,
+    Kind,
+    OwnGroup,
+    Ref,
+    amend,
+    guard,
+    nodes,
+    private_if,
+    public_if,
+    sends,
+)
 
 _GROUPS = Ref(
     "group",
@@ -52,6 +69,7 @@ _IN_A_NETWORK = """
     egress_only_internet_gateway | gateway | Egress-only gateway
     vpn_gateway | vpn | VPN gateway
     ec2_client_vpn_endpoint | vpn | Client VPN
+    apigatewayv2_vpc_link | endpoint | VPC link
     vpc_endpoint | endpoint | VPC endpoint | vpc_endpoint_type service_name
     networkfirewall_firewall | shield | Network Firewall
     db_instance | database | RDS database | engine engine_version instance_class multi_az publicly_accessible
@@ -146,7 +164,7 @@ TABLE = {
     "efs_mount_target": Kind(
         "part", "interface", uses=(_GROUPS, _SUBNETS), joins=((Ref("disk", "file_system_id"), SELF),)
     ),
-    "ecs_task_definition": Kind("part", "task", uses=(_ROLE,)),
+    "ecs_task_definition": Kind("part", "task", uses=(_ROLE, Ref("identity", "execution_role_arn", False))),
     **{
         f"{service}_subnet_group": Kind("part", "subnets", uses=(_SUBNETS,))
         for service in ("db", "elasticache", "redshift", "neptune", "docdb", "dax", "memorydb", "dms_replication")
@@ -169,7 +187,7 @@ amend(
 amend(TABLE, "ecs_service", Flow(Ref("pool", _TARGET_GROUPS), SELF), uses=(Ref("task", "task_definition"),))
 amend(TABLE, "lambda_function", sends("queue topic", "dead_letter_config.target_arn", "failures"))
 amend(TABLE, "elb", Flow(SELF, Ref("server", "instances"), port="listener.instance_port"))
-amend(TABLE, "eip", sends("server", "instance"))
+amend(TABLE, "eip", sends("server interface", "instance network_interface"))
 amend(TABLE, "sqs_queue", sends("queue", "redrive_policy.deadLetterTargetArn", "failures"))
 amend(TABLE, "scheduler_schedule", sends("node", "target.arn", "events"))
 amend(TABLE, "cloudwatch_event_rule", Flow(Ref("topic", "event_bus_name", False), SELF, "events"))
@@ -184,7 +202,7 @@ amend(
     TABLE,
     "cloudfront_distribution",
     Flow(OUTSIDE, SELF, _HTTPS, when=(("enabled", ("true",)),)),
-    Flow(SELF, Ref("bucket balancer api server", "origin.domain_name"), "origin"),
+    Flow(SELF, Ref("bucket balancer api server function", "origin.domain_name"), "origin"),
 )
 amend(
     TABLE,
@@ -195,6 +213,48 @@ amend(
 # Without a security group, nothing stands between a public network load balancer and the internet.
 _UNGUARDED = (("load_balancer_type", ("network",)), ("internal", ("", "false")), ("security_groups", ("",)))
 amend(TABLE, "lb", Flow(OUTSIDE, SELF, LISTENERS, when=_UNGUARDED))
+amend(TABLE, "globalaccelerator_accelerator", Flow(OUTSIDE, SELF, LISTENERS))
+amend(TABLE, "db_instance", Flow(Ref("database", "replicate_source_db", False), SELF, "replication"))
+_TRIGGERS = (
+    "pre_sign_up post_confirmation pre_authentication post_authentication pre_token_generation custom_message "
+    "user_migration define_auth_challenge create_auth_challenge verify_auth_challenge_response"
+)
+amend(
+    TABLE, "cognito_user_pool", sends("function", " ".join(f"lambda_config.{t}" for t in _TRIGGERS.split()), "invoke")
+)
+
+# EKS makes a group for each cluster, and gives it to the nodes that bring none of their own.
+_CLUSTER_GROUP = OwnGroup("vpc_config.cluster_security_group_id")
+_NODE_GROUP = _CLUSTER_GROUP._replace(owner=Ref("kubernetes", "cluster_name"), unless=_TEMPLATE._replace(then=_GROUPS))
+TABLE["eks_cluster"] = TABLE["eks_cluster"]._replace(own_group=_CLUSTER_GROUP)
+for _name in ("eks_node_group", "eks_fargate_profile"):
+    TABLE[_name] = TABLE[_name]._replace(own_group=_NODE_GROUP)
+_PUBLIC_API = (("vpc_config.endpoint_public_access", ("", "true")),)
+guard(
+    TABLE,
+    "eks_cluster",
+    Filter(ranges=("vpc_config.public_access_cidrs", ""), label=_HTTPS, when=_PUBLIC_API, default="0.0.0.0/0"),
+)
+
+private_if(TABLE, "lb elb", ("internal", ("true",)))
+private_if(
+    TABLE,
+    "instance spot_instance_request",
+    ("associate_public_ip_address", ("false",)),
+    ("public_ip", UNSET),
+)
+private_if(
+    TABLE, "ecs_service", ("network_configuration", SET), ("network_configuration.assign_public_ip", ("", "false"))
+)
+private_if(TABLE, "db_instance mq_broker", ("publicly_accessible", ("", "false")))
+private_if(TABLE, "redshift_cluster dms_replication_instance", ("publicly_accessible", ("false",)))
+private_if(TABLE, "eks_cluster", ("vpc_config.endpoint_public_access", ("false",)))
+private_if(TABLE, "opensearch_domain elasticsearch_domain", ("vpc_options", SET))
+private_if(
+    TABLE,
+    "lambda_function vpc_endpoint apigatewayv2_vpc_link db_proxy dax_cluster memorydb_cluster efs_file_system "
+    "elasticache_cluster elasticache_replication_group elasticache_serverless_cache",
+)
 
 TABLE["s3_bucket"] = TABLE["s3_bucket"]._replace(grants=(public_if(SELF, "acl", *PUBLIC_ACLS),))
 TABLE["instance"] = TABLE["instance"]._replace(addresses="private_ip")

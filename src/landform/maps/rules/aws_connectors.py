@@ -57,6 +57,8 @@ _FIREWALLS = {
     "security_group_rule": Kind("connector", "rule", filters=(_rule("type", "source_security_group_id", _RANGES),)),
     "vpc_security_group_ingress_rule": _vpc_rule(False),
     "vpc_security_group_egress_rule": _vpc_rule(True),
+    "ec2_managed_prefix_list": Kind("part", "addresses", ranges="entry.cidr"),
+    "ec2_managed_prefix_list_entry": Kind("part", "entry", ranges="cidr"),
     "network_interface_sg_attachment": attachment(Ref("interface server", "network_interface_id"), _OWNER),
     "network_interface_attachment": attachment(Ref("server", "instance_id"), Ref("interface", "network_interface_id")),
     "vpc_endpoint_security_group_association": attachment(Ref("endpoint", "vpc_endpoint_id"), _OWNER),
@@ -71,8 +73,10 @@ _NETWORKS = {
     ),
     "vpn_gateway_attachment": attachment(Ref("vpn", "vpn_gateway_id"), Ref("network", "vpc_id")),
     "internet_gateway_attachment": attachment(Ref("gateway", "internet_gateway_id"), Ref("network", "vpc_id")),
-    "eip_association": hop(Ref("address", "allocation_id"), Ref("server", "instance_id")),
-    "route53_record": hop(Ref("dns", "zone_id"), Ref("node", "alias.name records", False), "DNS"),
+    "eip_association": hop(
+        Ref("address", "allocation_id"), Ref("server interface", "instance_id network_interface_id")
+    ),
+    "route53_record": hop(Ref("dns", "zone_id"), Ref("node domain", "alias.name records", False), "DNS"),
     "volume_attachment": hop(Ref("server", "instance_id"), Ref("disk", "volume_id"), "mounts"),
     "wafv2_web_acl_association": hop(Ref("shield", "web_acl_arn"), Ref("node", "resource_arn"), "filters"),
 }
@@ -89,6 +93,17 @@ _BALANCERS = {
     ),
     "autoscaling_attachment": hop(
         Ref("pool balancer", "lb_target_group_arn alb_target_group_arn elb"), Ref("cluster", "autoscaling_group_name")
+    ),
+    "globalaccelerator_listener": relay(
+        "listener",
+        Flow(Ref("cdn", "accelerator_arn"), SELF, port="port_range.from_port-port_range.to_port", protocol="protocol"),
+    )._replace(
+        listens=Flow(
+            Ref("cdn", "accelerator_arn"), SELF, "unknown ports", "port_range.from_port-port_range.to_port", "protocol"
+        )
+    ),
+    "globalaccelerator_endpoint_group": hop(
+        Ref("listener", "listener_arn"), Ref("balancer server address", "endpoint_configuration.endpoint_id")
     ),
     "elb_attachment": hop(Ref("balancer", "elb"), Ref("server", "instance")),
     "db_proxy_target": hop(
@@ -121,7 +136,18 @@ _EVENTS = {
         sends("function queue topic", "lambda_function.lambda_function_arn queue.queue_arn topic.topic_arn", "events"),
     ),
     "api_gateway_integration": hop(Ref("api", "resource_id"), Ref("node", "uri", False), "invoke"),
-    "apigatewayv2_integration": hop(Ref("api", "api_id"), Ref("function listener", "integration_uri"), "invoke"),
+    "api_gateway_domain_name": relay("domain"),
+    "apigatewayv2_domain_name": relay("domain"),
+    "api_gateway_base_path_mapping": hop(Ref("domain", "domain_name"), Ref("api", "api_id"), "DNS"),
+    "apigatewayv2_api_mapping": hop(Ref("domain", "domain_name"), Ref("api", "api_id"), "DNS"),
+    "s3_bucket_website_configuration": alias("bucket", "bucket"),
+    "apigatewayv2_integration": relay(
+        "link",
+        Flow(Ref("api", "api_id"), SELF),
+        Flow(SELF, Ref("function", "integration_uri"), "invoke"),
+        Flow(SELF, Ref("listener", "integration_uri", then=Ref("balancer", "load_balancer_arn")), "proxy"),
+        sends("endpoint", "connection_id", "proxy"),
+    ),
 }
 _IAM = {
     "iam_role": Kind(

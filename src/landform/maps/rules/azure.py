@@ -1,18 +1,22 @@
 """Azure. Type names lack their `azurerm_`."""
 
+from landform.maps.rules.azure_exposure import add_private_settings, add_public_names
 from landform.maps.rules.azure_nodes import GLOBAL, REGIONAL
 from landform.maps.rules.vocabulary import (
     LISTENERS,
     OUTSIDE,
     SELF,
+    SET,
     Filter,
     Flow,
     Grant,
     Kind,
     Ref,
+    Scope,
     alias,
     amend,
     attachment,
+    guard,
     hop,
     nodes,
     public_if,
@@ -28,8 +32,12 @@ _SUBNET = Ref(
     "network_profile.ip_configuration.subnet_id network_configuration.subnet_id network.app_subnet_id "
     "virtual_network_configuration.subnet_id compute_subnet_id nat_ip_configuration.subnet_id",
 )
+# A subnet that is a block of its network is not drawn, so what is in it sits in the network.
+_INLINE_SUBNET = _SUBNET._replace(families="inline_subnet network", guess=False)
 _USES = (
     _SUBNET,
+    _INLINE_SUBNET,
+    Ref("rules", "firewall_policy_id", guess=False),
     Ref("network", "virtual_network_id"),
     Ref("interface", "network_interface_ids"),
     Ref(
@@ -76,6 +84,22 @@ _SUBSCRIBER = Ref(
     "service_bus_topic_endpoint_id storage_queue_endpoint.storage_account_id webhook_endpoint.url",
     guess=False,
 )
+_HTTPS = "tcp/443"
+_PRINCIPAL = Ref("principal node", "principal_id", False)
+_RESOURCE_GROUP = Scope(
+    Ref("scope", "scope", guess=False),
+    Ref("scope", "resource_group_name", guess=False),
+    (
+        ("Storage ", "storage_account"),
+        ("Key Vault ", "key_vault"),
+        ("Acr", "container_registry"),
+        ("Azure Service Bus ", "servicebus_namespace"),
+        ("Azure Event Hubs ", "eventhub_namespace"),
+        ("App Configuration ", "app_configuration"),
+        ("Cognitive Services ", "cognitive_account"),
+        ("Search ", "search_service"),
+    ),
+)
 _SERVER_PORTS = {
     "tcp/1433": ("mssql", "sql"),
     "tcp/3306": ("mysql", "mysql_flexible_server", "mariadb"),
@@ -85,7 +109,14 @@ _SERVER_PORTS = {
 TABLE = {
     **nodes(REGIONAL, *_USES),
     **nodes(GLOBAL, regional=False),
-    "virtual_network": Kind("container", "network", "Virtual network", "address_space", ranges="address_space"),
+    "virtual_network": Kind(
+        "container",
+        "network",
+        "Virtual network",
+        "address_space",
+        ranges="address_space",
+        inline=("subnet", Kind("part", "inline_subnet", uses=(Ref("group", "security_group", False),))),
+    ),
     "subnet": Kind(
         "container",
         "subnet",
@@ -97,7 +128,7 @@ TABLE = {
     "network_interface": Kind(
         "part",
         "interface",
-        uses=(_SUBNET, _NSG._replace(guess=False)),
+        uses=(_SUBNET, _INLINE_SUBNET, _NSG._replace(guess=False)),
         flows=(Flow(_PUBLIC_IP, SELF),),
         addresses="ip_configuration.private_ip_address",
     ),
@@ -156,12 +187,57 @@ TABLE = {
     ),
     "eventgrid_event_subscription": hop(Ref("node", "scope", False), _SUBSCRIBER, "events"),
     "eventgrid_system_topic_event_subscription": hop(Ref("topic", "system_topic"), _SUBSCRIBER, "events"),
+    "resource_group": Kind("part", "scope"),
+    "firewall_policy": Kind("connector", "rules", uses=(Ref("rules", "base_policy_id", False),)),
+    "firewall_policy_rule_collection_group": Kind("connector", "collection"),
+    **{
+        f"firewall_{form}_rule_collection": Kind("connector", "collection")
+        for form in ("network", "nat", "application")
+    },
+    "ip_group": Kind("part", "addresses", ranges="cidrs"),
+    "ip_group_cidr": Kind("part", "entry", ranges="cidr"),
+    "lb_backend_address_pool_address": hop(
+        Ref("pool", "backend_address_pool_id"), Ref("server interface", "ip_address", False)
+    ),
+    "private_dns_zone_virtual_network_link": hop(
+        Ref("network", "virtual_network_id"), Ref("dns", "private_dns_zone_name private_dns_zone_id"), "DNS"
+    ),
+    "api_management_backend": hop(Ref("api", "api_management_name"), Ref("node", "url resource_id", False), "backend"),
+    "api_management_api": hop(Ref("api", "api_management_name"), Ref("node", "service_url", False), "backend"),
+    "servicebus_subscription": hop(Ref("topic", "topic_id"), Ref("queue topic", "forward_to", False), "messages"),
+    "cosmosdb_sql_role_assignment": Kind(
+        "connector", "grant", grants=(Grant(_PRINCIPAL, Ref("table", "account_name"), ""),)
+    ),
+    "storage_account_network_rules": Kind(
+        "connector",
+        "rule",
+        flows=(Flow(Ref("subnet", "virtual_network_subnet_ids", False), _ACCOUNT, _HTTPS),),
+        filters=(Filter(group=_ACCOUNT, ranges=("ip_rules", ""), label=_HTTPS),),
+    ),
+    "redis_firewall_rule": Kind(
+        "connector",
+        "rule",
+        filters=(Filter(group=Ref("cache", "redis_cache_name"), ranges=("start_ip-end_ip", ""), label="tcp/6380"),),
+    ),
+    "synapse_firewall_rule": Kind(
+        "connector",
+        "rule",
+        filters=(
+            Filter(
+                group=Ref("analytics", "synapse_workspace_id"),
+                ranges=("start_ip_address-end_ip_address", ""),
+                label="tcp/1433",
+            ),
+        ),
+    ),
     "user_assigned_identity": Kind("connector", "principal"),
     "role_assignment": Kind(
         "connector",
         "grant",
         grants=(
-            Grant(Ref("principal node", "principal_id", False), Ref("node", "scope", False), "role_definition_name"),
+            Grant(
+                _PRINCIPAL, Ref("node subnet network", "scope", False), "role_definition_name", scope=_RESOURCE_GROUP
+            ),
         ),
     ),
     "key_vault_access_policy": Kind(
@@ -195,7 +271,7 @@ for _name in ("linux", "windows", "orchestrated"):
 amend(
     TABLE,
     "application_gateway",
-    sends("node", "backend_address_pool.fqdns backend_address_pool.ip_addresses", "backend"),
+    sends("node interface", "backend_address_pool.fqdns backend_address_pool.ip_addresses", "backend"),
 )
 amend(
     TABLE,
@@ -206,7 +282,8 @@ amend(TABLE, "cdn_endpoint", sends("node", "origin.host_name", "origin"))
 amend(TABLE, "frontdoor", sends("node", "backend_pool.backend.address", "origin"))
 amend(TABLE, "eventgrid_system_topic", Flow(Ref("node", "source_resource_id source_arm_resource_id"), SELF, "events"))
 for _name, _path in (("storage_account", "network_rules"), ("key_vault", "network_acls")):
-    amend(TABLE, _name, Flow(Ref("subnet", f"{_path}.virtual_network_subnet_ids", False), SELF, "tcp/443"))
+    amend(TABLE, _name, Flow(Ref("subnet", f"{_path}.virtual_network_subnet_ids", False), SELF, _HTTPS))
+    guard(TABLE, _name, Filter(ranges=(f"{_path}.ip_rules", ""), label=_HTTPS))
 for _name in ("container", "queue", "share", "table"):
     TABLE[f"storage_{_name}"] = TABLE[f"storage_{_name}"]._replace(host=_ACCOUNT)
 for _name in ("mssql", "sql", "mariadb", "mysql", "mysql_flexible", "postgresql", "postgresql_flexible_server"):
@@ -216,3 +293,20 @@ for _name, _grant in (
     ("key_vault", Grant(_OBJECT, SELF, _PERMISSIONS, "access_policy")),
 ):
     TABLE[_name] = TABLE[_name]._replace(grants=(_grant,))
+for _name in ("container_app", "container_app_job"):
+    TABLE[_name] = TABLE[_name]._replace(host=Ref("cluster", "container_app_environment_id"))
+
+amend(TABLE, "bastion_host", Flow(OUTSIDE, _PUBLIC_IP, _HTTPS))
+amend(TABLE, "cdn_endpoint", Flow(OUTSIDE, SELF, _HTTPS))
+amend(TABLE, "frontdoor", Flow(OUTSIDE, SELF, _HTTPS))
+amend(TABLE, "cosmosdb_account", Flow(Ref("subnet", "virtual_network_rule.id", False), SELF, _HTTPS))
+guard(TABLE, "cosmosdb_account", Filter(ranges=("ip_range_filter", ""), label=_HTTPS))
+_PUBLIC_GROUP = (("ip_address_type", ("", "public")), ("container.ports", SET))
+amend(
+    TABLE,
+    "container_group",
+    Flow(OUTSIDE, SELF, "unknown ports", "container.ports.port", "container.ports.protocol", _PUBLIC_GROUP),
+)
+
+add_public_names(TABLE)
+add_private_settings(TABLE)

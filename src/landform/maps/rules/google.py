@@ -4,16 +4,19 @@ from landform.maps.rules.google_nodes import GLOBAL, REGIONAL
 from landform.maps.rules.vocabulary import (
     OUTSIDE,
     SELF,
+    UNSET,
     Filter,
     Flow,
     Grant,
     Kind,
     Ref,
+    Scope,
     alias,
     amend,
-    attachment,
+    guard,
     hop,
     nodes,
+    private_if,
     relay,
     sends,
 )
@@ -55,8 +58,8 @@ _GRANTABLE = {
     "kms_crypto_key": ("key", "crypto_key_id"),
     "kms_key_ring": ("key", "key_ring_id"),
     "artifact_registry_repository": ("container", "repository"),
-    "cloud_run_service": ("container", "service"),
-    "cloud_run_v2_service": ("container", "name"),
+    "cloud_run_service": ("container function", "service"),
+    "cloud_run_v2_service": ("container function", "name"),
     "cloudfunctions_function": ("function", "cloud_function"),
     "cloudfunctions2_function": ("function", "cloud_function"),
     "compute_instance": ("server", "instance_name"),
@@ -78,9 +81,39 @@ _BACKENDS = (
 _TEMPLATE = Kind("template", "template", "Instance template", "machine_type", _PLACE, tags="tags", network=_NETWORKS)
 _PROXY = relay("proxy", Flow(SELF, Ref("routes backend", "url_map backend_service")))
 _ROUTES = relay("routes", Flow(SELF, Ref("backend", _BACKENDS)))
-_BACKEND = relay("backend", Flow(SELF, Ref("cluster pool", "backend.group"), "backend"))
+_MEMBERS = Ref("cluster pool", "backend.group")
+_BACKEND = relay(
+    "backend",
+    Flow(SELF, _MEMBERS, "backend"),
+    Flow(Ref("shield", "security_policy edge_security_policy", False), _MEMBERS._replace(guess=False), "filters"),
+)
 _HOLDERS = Ref("identity", "member members")
-_RULES = Ref("rules", "firewall_policy")
+_READERS = Ref("identity", "user_by_email iam_member", guess=False)
+_PROJECT = Scope(
+    "project",
+    "project",
+    (
+        ("roles/cloudsql.", "sql_database_instance"),
+        ("roles/alloydb.", "alloydb_cluster"),
+        ("roles/storage.", "storage_bucket"),
+        ("roles/bigquery.data", "bigquery_dataset"),
+        ("roles/bigquery.admin", "bigquery_dataset"),
+        ("roles/bigtable.", "bigtable_instance"),
+        ("roles/spanner.", "spanner_instance"),
+        ("roles/datastore.", "firestore_database"),
+        ("roles/redis.", "redis_instance redis_cluster"),
+        ("roles/pubsub.publisher", "pubsub_topic"),
+        ("roles/pubsub.subscriber", "pubsub_subscription"),
+        ("roles/pubsub.editor", "pubsub_topic pubsub_subscription"),
+        ("roles/pubsub.admin", "pubsub_topic pubsub_subscription"),
+        ("roles/secretmanager.", "secret_manager_secret"),
+        ("roles/artifactregistry.", "artifact_registry_repository"),
+        ("roles/cloudtasks.", "cloud_tasks_queue"),
+        ("roles/run.invoker", "cloud_run_service cloud_run_v2_service cloud_run_v2_job cloudfunctions2_function"),
+        ("roles/cloudfunctions.invoker", "cloudfunctions_function"),
+        ("roles/workflows.invoker", "workflows_workflow"),
+    ),
+)
 # The types that are not listed are drawn too, unless their last word makes them a setting of something else.
 UNLISTED = Kind("node", "generic", uses=tuple([ref._replace(guess=False) for ref in _PLACE[:2]]), regional=False)
 SETTINGS = (
@@ -95,21 +128,33 @@ TABLE = {
     **nodes(GLOBAL, regional=False),
     "compute_network": Kind("container", "network", "VPC network", "routing_mode", regional=False),
     "compute_subnetwork": Kind(
-        "container", "subnet", "Subnet", "ip_cidr_range region", (Ref("network", "network"),), ranges="ip_cidr_range"
+        "container",
+        "subnet",
+        "Subnet",
+        "ip_cidr_range region",
+        (Ref("network", "network"),),
+        ranges="ip_cidr_range secondary_ip_range.ip_cidr_range",
     ),
     "compute_instance_template": _TEMPLATE,
     "compute_region_instance_template": _TEMPLATE,
     "service_account": Kind("connector", "identity"),
     "compute_firewall": Kind("connector", "firewall", network="network"),
     **{
-        f"compute_{scope}network_firewall_policy{ending}": kind
-        for scope in ("", "region_")
+        f"compute_{scope}firewall_policy{ending}": kind
+        for scope in ("", "network_", "region_network_")
         for ending, kind in (
             ("", Kind("connector", "rules")),
             ("_rule", Kind("connector", "policy_rule")),
-            ("_association", attachment(Ref("network", "attachment_target"), _RULES)),
+            ("_with_rules", Kind("connector", "rules")),
+            ("_association", Kind("part", "association")),
         )
     },
+    "network_security_address_group": Kind("part", "addresses", ranges="items"),
+    "tags_location_tag_binding": Kind("part", "tag_binding"),
+    "bigquery_dataset_access": Kind(
+        "connector", "grant", grants=(Grant(_READERS, Ref("analytics", "dataset_id"), "role"),)
+    ),
+    "network_connectivity_spoke": hop(Ref("network", "linked_vpc_network.uri"), Ref("gateway", "hub"), "hub"),
     "iam_policy": Kind("part", "document"),
     "secret_manager_secret_version": alias("key", "secret"),
     "service_networking_connection": Kind("part", "attachment"),
@@ -146,7 +191,11 @@ TABLE = {
         "events",
     ),
     **{
-        f"{name}_iam_{form}": Kind("connector", "grant", grants=(Grant(_HOLDERS, Ref(*target), "role", block),))
+        f"{name}_iam_{form}": Kind(
+            "connector",
+            "grant",
+            grants=(Grant(_HOLDERS, Ref(*target), "role", block, scope=_PROJECT if name == "project" else None),),
+        )
         for name, target in _GRANTABLE.items()
         for form, block in (("member", ""), ("binding", ""), ("policy", "policy_data.bindings"))
     },
@@ -158,7 +207,8 @@ for _name in ("compute_forwarding_rule", "compute_global_forwarding_rule"):
         TABLE,
         _name,
         Flow(OUTSIDE, SELF, "all", "port_range ports", "ip_protocol", _PUBLIC),
-        Flow(SELF, Ref("proxy pool backend", "target backend_service")),
+        Flow(SELF, Ref("proxy pool backend endpoint", "target backend_service")),
+        Flow(Ref("address", "ip_address", False), SELF),
     )
 for _name in ("compute_instance_group_manager", "compute_region_instance_group_manager"):
     _pools = Flow(Ref("pool", "target_pools", False), SELF)
@@ -184,7 +234,7 @@ for _name, _block, _path, _label in (
     ("sql_database_instance", "settings.ip_configuration.authorized_networks", "value", "SQL"),
     ("container_cluster", "master_authorized_networks_config.cidr_blocks", "cidr_block", "tcp/443"),
 ):
-    TABLE[_name] = TABLE[_name]._replace(filters=(Filter(_block, ranges=(_path, ""), label=_label),))
+    guard(TABLE, _name, Filter(_block, ranges=(_path, ""), label=_label))
 for _name, _path in (("sql_database", "instance"), ("alloydb_instance", "cluster"), ("spanner_database", "instance")):
     TABLE[_name] = TABLE[_name]._replace(host=Ref("database", _path))
 amend(TABLE, "compute_instance_from_template", uses=(Ref("template", "source_instance_template"),))
@@ -197,4 +247,47 @@ amend(
     Flow(Ref("topic", "topic"), SELF, "messages"),
     sends("node", "push_config.push_endpoint bigquery_config.table cloud_storage_config.bucket", "push"),
     sends("topic", "dead_letter_policy.dead_letter_topic", "failures"),
+)
+amend(TABLE, "compute_global_address", uses=(Ref("network", "network", False),))
+amend(TABLE, "compute_instance", Flow(Ref("address", "network_interface.access_config.nat_ip", False), SELF))
+amend(TABLE, "compute_service_attachment", sends("balancer", "target_service", "private link"))
+amend(TABLE, "cloud_tasks_queue", sends("node", "http_target.uri_override.host", "tasks"))
+_CONNECTORS = (
+    "template.vpc_access.connector template.template.vpc_access.connector vpc_connector service_config.vpc_connector "
+    "vpc_access_connector.name"
+)
+_SQL = "template.volumes.cloud_sql_instance.instances template.template.volumes.cloud_sql_instance.instances"
+for _name in (
+    "cloud_run_v2_service",
+    "cloud_run_v2_job",
+    "cloudfunctions_function",
+    "cloudfunctions2_function",
+    "app_engine_standard_app_version",
+):
+    amend(TABLE, _name, sends("endpoint", _CONNECTORS, "egress"))
+for _name in ("cloud_run_v2_service", "cloud_run_v2_job"):
+    amend(TABLE, _name, sends("database", _SQL, "SQL"))
+amend(TABLE, "sql_database_instance", Flow(Ref("database", "master_instance_name", False), SELF, "replication"))
+TABLE["bigquery_dataset"] = TABLE["bigquery_dataset"]._replace(grants=(Grant(_READERS, SELF, "role", "access"),))
+
+_NO_ADDRESS = ("network_interface.access_config", UNSET)
+private_if(TABLE, "compute_instance compute_instance_template compute_region_instance_template", _NO_ADDRESS)
+private_if(TABLE, "compute_instance_from_template", _NO_ADDRESS, through=Ref("template", "source_instance_template"))
+private_if(
+    TABLE,
+    "compute_instance_group_manager compute_region_instance_group_manager",
+    through=Ref("template", "version.instance_template"),
+)
+private_if(TABLE, "sql_database_instance", ("settings.ip_configuration.ipv4_enabled", ("false",)))
+private_if(
+    TABLE,
+    "container_cluster",
+    ("private_cluster_config.enable_private_nodes", ("true",)),
+    ("private_cluster_config.enable_private_endpoint", ("true",)),
+)
+private_if(
+    TABLE,
+    "container_node_pool",
+    ("network_config.enable_private_nodes", ("", "true")),
+    through=Ref("kubernetes", "cluster"),
 )

@@ -13,6 +13,7 @@ class Ref(NamedTuple):
     families: str  # separated by spaces; "node" is anything drawn, which a bare name cannot identify
     paths: str = ""
     guess: bool = True  # whether dependencies stand in when a state lacks the attributes
+    then: "Ref | None" = None  # what is meant is what those resources name in turn
 
 
 SELF = Ref("self")
@@ -21,6 +22,7 @@ LISTENERS = "listeners"  # a label that gives way to the ports on which the bala
 
 # Each path must have one of the values given, in lower case; "" stands for not set.
 When: TypeAlias = tuple[tuple[str, tuple[str, ...]], ...]
+SET, UNSET = ("*",), ("",)
 
 
 class Flow(NamedTuple):
@@ -50,6 +52,16 @@ class Filter(NamedTuple):
     ports: str = ""  # texts such as "80" and "8000-8080", instead of `low` and `high`
     action: str = ""
     label: str = ""  # the port of a service whose rules name none
+    when: When = ()
+    default: str = ""  # the range that is let in, after all other rules, if `ranges` name none
+
+
+class Scope(NamedTuple):
+    """A project or resource group, a role on which reaches the resources of the role's service in it."""
+
+    granted: Ref | str  # how a grant names it: as a resource, or by the text at a path
+    member: Ref | str  # and how a resource in it does
+    roles: tuple[tuple[str, str], ...]  # the start of a role's name, and the types that it is about
 
 
 class Grant(NamedTuple):
@@ -60,6 +72,15 @@ class Grant(NamedTuple):
     role: str
     block: str = ""  # nested blocks that each hold the holders and a role
     public: tuple[str, ...] = ("allUsers", "allAuthenticatedUsers")  # the holders that mean everyone
+    scope: Scope | None = None
+
+
+class OwnGroup(NamedTuple):
+    """A security group that the cloud makes for a resource."""
+
+    path: str  # of its id
+    owner: Ref = SELF
+    unless: Ref | None = None  # groups that take its place
 
 
 class Kind(NamedTuple):
@@ -80,7 +101,7 @@ class Kind(NamedTuple):
     grants: tuple[Grant, ...] = ()
     policy: str = ""  # AWS policy documents
     guards: Ref | None = None  # the resource that the policy is on; else it is on whoever uses it
-    ranges: str = ""  # a container's addresses
+    ranges: str = ""  # the addresses of a container or of a list
     tags: str = ""  # the network tags that Google's firewalls select by
     network: str = ""  # the network, which for those firewalls need not be on the map
     regional: bool = True
@@ -88,6 +109,10 @@ class Kind(NamedTuple):
     host: Ref | None = None  # it sits wherever this does
     listens: Flow | None = None  # the balancer on which it opens a port
     addresses: str = ""  # a machine's or an interface's private addresses
+    private: When | None = None  # what proves that it has no public address
+    private_with: Ref | None = None  # provided that these have none either
+    own_group: OwnGroup | None = None
+    inline: "tuple[str, Kind] | None" = None  # nested blocks that others can name, and what they mean
 
 
 Table: TypeAlias = Mapping[str, Kind]
@@ -130,3 +155,16 @@ def public_if(target: Ref, path: str, *values: str) -> Grant:
 def amend(table: dict[str, Kind], name: str, *flows: Flow, uses: tuple[Ref, ...] = ()) -> None:
     kind = table[name]
     table[name] = kind._replace(flows=kind.flows + flows, uses=kind.uses + uses)
+
+
+def private_if(
+    table: dict[str, Kind], names: str, *when: tuple[str, tuple[str, ...]], through: Ref | None = None
+) -> None:
+    for name in names.split():
+        table[name] = table[name]._replace(private=when, private_with=through)
+
+
+def guard(table: dict[str, Kind], names: str, *filters: Filter) -> None:
+    """Gives types rules of their own on who may connect."""
+    for name in names.split():
+        table[name] = table[name]._replace(filters=table[name].filters + filters)

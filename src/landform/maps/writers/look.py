@@ -15,6 +15,7 @@ CHANGE_COLORS: dict[Change, str] = {
 CHANGE_SIGNS: dict[Change, str] = {"created": "+", "changed": "~", "replaced": "±", "destroyed": "−"}
 EDGE_COLORS = {"traffic": "#33475b", "access": "#0e7c86", "dependency": "#8c99a6"}
 FROM_INTERNET = "#1f6fd0"
+NO_PUBLIC_ADDRESS = "#8a6d4b"
 # Fill, then outline and heading.
 CONTAINER_COLORS = {
     "region": ("#fcfdfe", "#52708d"),
@@ -33,11 +34,15 @@ def edge_color(edge: Edge) -> str:
         return EXPOSED
     if edge.change:
         return CHANGE_COLORS[edge.change]
+    if edge.no_public_address:
+        return NO_PUBLIC_ADDRESS
     return FROM_INTERNET if edge.source == INTERNET else EDGE_COLORS[edge.kind]
 
 
 def edge_text(edge: Edge) -> str:
     label = shorten(edge.label, _MAX_EDGE_LABEL)
+    if edge.no_public_address:
+        label = f"{label} (no public IP)".strip()
     if edge.new_exposure:
         return f"newly open: {label}".removesuffix(": ")
     return f"{CHANGE_SIGNS[edge.change]} {label}".strip() if edge.change else label

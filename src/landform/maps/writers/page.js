@@ -35,7 +35,12 @@ function section(heading, lines) {
   for (const line of present) add("p", line);
 }
 
-const labelled = (id, edge) => nodes.get(id).label + (edge.label ? `: ${edge.label}` : ` (${edge.kind})`);
+const NO_PUBLIC_ADDRESS =
+  "The rules admit any address, but the target has no public IP. Only private networks, or a balancer or gateway in front, reach it.";
+const labelled = (id, edge) =>
+  nodes.get(id).label +
+  (edge.label ? `: ${edge.label}` : ` (${edge.kind})`) +
+  (edge.no_public_address ? " (no public IP)" : "");
 
 function describeNode(node) {
   add("h2", node.label);
@@ -52,6 +57,7 @@ function describeEdge(edge) {
   add("h2", `${nodes.get(edge.source).label} → ${nodes.get(edge.target).label}`);
   section("Kind", [edge.kind]);
   section("Change", [edge.change, edge.new_exposure && "newly open to the internet"]);
+  section("Reach", [edge.no_public_address && NO_PUBLIC_ADDRESS]);
   section("Rules", edge.rules.map((rule) => [rule.label, rule.detail, rule.origin].filter(Boolean).join(" · ")));
   section("Through", edge.via);
 }

@@ -77,8 +77,11 @@ def _samples(map_: Map) -> Iterator[tuple[str, str]]:
     """A drawing, made at the origin, and its meaning, for each sign that the map uses."""
     line = Path([(0, 0), (7, 0), (14, 0), (21, 0)], (30, 0), None)
     usual = [edge for edge in map_.edges if not edge.change and not edge.new_exposure]
-    if any(edge.source == INTERNET for edge in usual):
+    if any(edge.source == INTERNET and not edge.no_public_address for edge in usual):
         yield shapes.arrow(Edge(source=INTERNET, target="", kind="traffic"), line), "Open to the internet"
+    if any(edge.no_public_address for edge in usual):
+        sample = Edge(source=INTERNET, target="", kind="traffic", no_public_address=True)
+        yield shapes.arrow(sample, line), "Open rule, no public IP"
     for kind, example in sorted({edge.kind: edge for edge in map_.edges}.items(), reverse=True):
         yield shapes.arrow(Edge(source="", target="", kind=example.kind), line), _KINDS[kind]
     if any(edge.new_exposure for edge in map_.edges):

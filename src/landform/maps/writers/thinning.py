@@ -96,4 +96,5 @@ def _bundle(source: str, target: str, edges: list[Edge]) -> Edge:
         rules=sorted({rule for edge in edges for rule in edge.rules})[:_MAX_LISTED],
         change=combined(edge.change for edge in edges),
         new_exposure=any(edge.new_exposure for edge in edges),
+        no_public_address=all(edge.no_public_address for edge in edges),
     )
