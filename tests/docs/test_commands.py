@@ -1,52 +1,14 @@
-"""The manual's commands: those that need nothing else are run, and all are given to the argument parser."""
+"""What the manual's commands name exists, also in sentences and in the lines that cannot run inside the suite."""
 
 import importlib.util
-import os
 import re
 import shlex
-import shutil
-import subprocess
-
-import pytest
+import tomllib
 
 from landform.cli.arguments import parse_arguments
 from landform.cli.flags import EVERYWHERE
 from landform.cli.table import COMMANDS, find_command, load_command
-from tests.support.doc_examples import PAGES, ROOT, examples, prose
-from tests.support.project import LANDFORM
-
-# Of the other pages' blocks, recovery.md's needs a crash, landing-zones.md's takes minutes, and one is a synopsis.
-RUN = ["README.md", "blueprints.md", "cli.md", "maps.md", "migrating.md", "rollouts.md"]
-ONLY_PARSED = (
-    "landform -chdir=stack ",  # needs AWS
-    "landform rollout apply -scheduler=",  # needs a cluster on a fixed port
-)
-
-
-def shell_lines(page):
-    return [line for text in examples(page, "sh") for line in text.replace("\\\n", " ").splitlines() if line.strip()]
-
-
-@pytest.mark.parametrize("page", RUN)
-def test_shell_examples_run(page, project, tools):
-    shutil.copytree(ROOT / "examples", project.path / "examples")
-    for place in (project.path, project.path / "path/to/project"):
-        shutil.copytree(ROOT / "examples/hello", place, dirs_exist_ok=True)
-    if page in ("maps.md", "migrating.md"):
-        project.apply(tool="tofu")
-    env = {**os.environ, "PATH": os.pathsep.join((str(LANDFORM.parent), str(tools.bin), os.environ["PATH"]))}
-    ours = (line for line in shell_lines(page) if line.startswith(("landform ", "tofu ", "cd ")))
-    directory, lines = project.path, [line for line in ours if not line.startswith(ONLY_PARSED)]
-    assert lines
-    for line in lines:
-        if line.startswith("cd "):
-            directory /= line.removeprefix("cd ")
-            continue
-        command = ["bash", "-o", "pipefail", "-c", line]
-        done = subprocess.run(
-            command, cwd=directory, env=env, input="yes\n", capture_output=True, text=True, timeout=120
-        )
-        assert done.returncode == 0, f"{line}\n{done.stdout}{done.stderr}"
+from tests.support.doc_examples import PAGES, ROOT, examples, lines_of, prose
 
 
 def simple_commands(line):
@@ -79,7 +41,7 @@ def check_landform(words, is_whole):
 
 def test_every_command_exists_and_takes_its_flags():
     """In a block a command is whole. In a sentence it may lack its arguments."""
-    lines = [(line, True) for page in PAGES for line in shell_lines(page)]
+    lines = [(line, True) for page in PAGES for text in examples(page, "sh") for line in lines_of(text)]
     mention = re.compile(r"`((?:landform|make|python) [^`]+)`")
     lines += [(line.replace("\\|", "|"), False) for path in PAGES.values() for line in mention.findall(prose(path))]
     targets = re.findall(r"^([\w-]+):", (ROOT / "Makefile").read_text(), re.MULTILINE)
@@ -94,6 +56,13 @@ def test_every_command_exists_and_takes_its_flags():
             elif program == "python":
                 assert importlib.util.find_spec(words[1]) if words[0] == "-m" else (ROOT / words[0]).is_file(), line
     assert {"landform", "make", "python"} <= seen
+
+
+def test_every_extra_exists():
+    declared = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["optional-dependencies"]
+    text = "".join(path.read_text("utf-8") for path in PAGES.values())
+    lists = re.findall(r"""(?:["' ]\.|landform)\[([\w,-]+)\]""", text) + re.findall(r"the `(\w+)` extra", text)
+    assert {"all", "dask", "s3"} <= set(",".join(lists).split(",")) <= declared.keys()
 
 
 def test_the_table_of_commands_lists_every_one():

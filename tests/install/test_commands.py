@@ -7,6 +7,7 @@ import time
 
 import pytest
 
+from tests.support.doc_examples import examples, filled_in
 from tests.support.https import Response, json_response
 from tests.support.registry import OTHER_PLATFORM, PLATFORM, provider_zip
 
@@ -147,3 +148,27 @@ def test_plan_warns_of_a_development_override(folder, configure):
     result = folder.landform("plan")
     assert "1 to add" in result.stdout
     assert result.words.count("development overrides are in effect") == 1
+
+
+def test_the_configuration_in_the_manual(folder, registry, configure, tmp_path):
+    [example] = examples("installing.md", "hcl")
+    build, null = tmp_path / "build", folder.tools.provider("null")
+    build.mkdir()
+    (build / "terraform-provider-widget").symlink_to(null)
+    (tmp_path / "home/.terraform.d/plugin-cache").mkdir(parents=True)
+    registry.token = "let-me-in"
+    registry.add_provider("acme/private", "1.0.0")
+    places = {"registry.example.com": registry.host, "/src/widget/bin": build, "/srv/providers": folder.tools.mirror}
+    configure(filled_in(example, {**places, "...": registry.token}))
+
+    folder.require(f"{registry.host}/acme/private")
+    folder.init()
+    assert folder.versions() == {f"{registry.host}/acme/private": "1.0.0"}
+    assert list((tmp_path / "home/.terraform.d/plugin-cache").glob("*/acme/private/1.0.0/*/terraform-provider-*"))
+
+    folder.require("acme/widget", name="widget")
+    folder.write("use.tf", 'resource "null_resource" "built" { provider = widget }\nresource "null_resource" "a" {}')
+    folder.landform("init")
+    assert list(folder.versions()) == ["registry.opentofu.org/hashicorp/null"]
+    words = folder.apply().words
+    assert "2 added" in words and "development overrides are in effect" in words

@@ -25,3 +25,15 @@ def examples(page, language):
 
 def example_files(page, language):
     return {match[1]: text for text in examples(page, language) if (match := _FILE_HEADER.match(text))}
+
+
+def lines_of(text):
+    return [line for line in text.replace("\\\n", " ").splitlines() if line.strip()]
+
+
+def filled_in(text, values):
+    """An example with real values for its placeholders, such as hosts, ids and paths."""
+    for placeholder, value in values.items():
+        assert placeholder in text, f"{placeholder!r} is not in the example"
+        text = text.replace(placeholder, str(value))
+    return text

@@ -57,6 +57,9 @@ class FakeGoogle(LoopbackServer, GoogleApis):
     def object_names(self, bucket):
         return sorted(self._objects[bucket].objects) if bucket in self._objects else []
 
+    def object_data(self, bucket, name):
+        return self._objects[bucket].objects[name][1]
+
     def answer(self, request):
         try:
             return self._answer(request, request.path.lstrip("/"))

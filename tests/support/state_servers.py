@@ -81,7 +81,7 @@ class GcsEmulator(LoopbackServer):
     def _upload(self, request):
         boundary = b"--" + request.headers.get_param("boundary").encode()
         description, data = (part.partition(b"\r\n\r\n")[2][:-2] for part in request.body.split(boundary)[1:3])
-        name = json.loads(description)["name"]
+        name = request.query.get("name") or json.loads(description)["name"]
         if not self._meets_condition(request, name):
             return self._error(412, "Precondition Failed")
         metadata = {

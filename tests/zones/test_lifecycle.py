@@ -1,50 +1,82 @@
-"""A whole zone, with the real provider against the fake. `make test-zone` runs the example instead of a small one."""
+"""The manual's walk through a zone, with the real provider against the fake. `make test-zone` leaves it full size."""
 
 import os
-import shutil
-from pathlib import Path
+import re
+
+import yaml
 
 from landform.blueprints.zones.compiler import compile_zone
+from landform.rollout.zones.generated import read_fields
+from tests.support.doc_examples import examples, filled_in
+from tests.support.doc_shell import checkout_shell, runnable_lines
 from tests.support.fake_google_apis import DEPLOYER
-from tests.zones.support import a_project, generated, roll, succeeding, write_zone
+from tests.zones.support import BILLING, a_project, roll, succeeding
 
 FULL = os.environ.get("LANDFORM_TEST_ZONE") == "full"  # read now, since tests run without LANDFORM_ variables
-EXAMPLE = Path(__file__).parents[2] / "examples" / "landing-zone"
-SCANNER = "scanner@example-scanner.iam.gserviceaccount.com"
+SCANNER_PROJECT = "example-scanner" if FULL else "example-trials"
+SCANNER = f"scanner@{SCANNER_PROJECT}.iam.gserviceaccount.com"
 SCANNER_ROLES = """
     appengine.appViewer bigquery.metadataViewer browser cloudasset.viewer cloudsql.viewer compute.networkViewer
     iam.securityReviewer servicemanagement.quotaViewer serviceusage.serviceUsageConsumer
 """
 
 
-def the_zone(directory, google):
-    """Its file, and the state buckets that are there already."""
-    if FULL:
-        shutil.copytree(EXAMPLE, directory, dirs_exist_ok=True, ignore=shutil.ignore_patterns("*.stacks", "generated*"))
-        google.add_project("example-devops")
-        google.add_bucket("example-devops", "example-devops-state")
-        return directory / "zone.yaml", {"example-devops-state"}
+def shrink(example, imports, raw):
+    """Make the example a zone of one project, which has the page's imports and raw Terraform."""
     project = a_project(
-        "scanner",
-        storage_buckets=[{"name": "example-files", "location": "US"}],
+        "{{.NAME}}",
+        storage_buckets=[{"name": "example-{{.NAME}}-data", "location": "US"}],
         monitoring_notification_channels=[{"display_name": "Auditors", "_email": "auditors@example.com"}],
         resource_manager_liens=[{"_project_deletion": True}],
+        **yaml.safe_load(raw),
     )
-    return write_zone(directory, forseti={"project": project}), set()
+    (example / "data-project.yaml").write_text(yaml.safe_dump({"forseti": {"project": project}}))
+    (example / "teams").mkdir()
+    (example / "teams/billing.yaml").write_text(yaml.safe_dump({"overall": {"billing_account": BILLING}}))
+    (example / "zone.yaml").write_text(f"generated_fields_path: generated_fields.yaml\n{imports}")
 
 
-def test_a_zone_applies_in_order_and_replans_clean(tmp_path, google):
-    path, existing = the_zone(tmp_path, google)
-    zone = compile_zone(path, path.name).zone
+def test_a_zone_applies_in_order_and_replans_clean(project, google):
+    [commands] = examples("landing-zones.md", "sh")
+    raw, imports, sample = examples("landing-zones.md", "yaml")
+    path = project.path / "zone/zone.yaml"
+    *preparing, planning, applying, showing, replanning = runnable_lines(
+        filled_in(commands, {"/tmp/zone": path.parent})
+    )
+    with checkout_shell(project) as shell:
+        if not FULL:
+            shrink(project.path / "examples/landing-zone", imports, raw)
+        shell.run("\n".join(preparing))
+        zone = compile_zone(path, path.name).zone
 
-    applied = succeeding(roll(path, "apply"))
+        counts = "5 to change, 21 deferred" if FULL else "1 to change, 5 deferred"
+        assert f"Stacks: {counts}" in shell.run_line(planning).stdout and google.changes == []
+        if FULL:
+            google.add_project("example-devops")
+            google.add_bucket("example-devops", "example-devops-state")
+        existing = set(google.buckets)
+        applied = shell.run_line(applying).stdout
+        assert f"Stacks: {26 if FULL else 6} applied." in applied
+        assert set(re.findall(r"google_storage_bucket\.(\S+) will be (?:imported|updated)", applied)) == existing
+        fields = yaml.safe_load(shell.run_line(showing).stdout)
+        check_zone(google, zone, fields)
+        assert {each.read_bytes() for each in path.parent.glob("zone.stacks/*.tfstate.d/*/terraform.tfstate")} <= {b""}
 
-    assert {stack.status for stack in applied.values()} == {"applied"}
-    imports = [change for stack in applied.values() for change in stack.plan.changes if change.importing]
-    assert {c.address.resource.name for c in imports if c.address.resource.type == "google_storage_bucket"} == existing
+        changes, google.caller = list(google.changes), "colleague@example.com"
+        assert "Rollout plan: 0 to add, 0 to change, 0 to destroy." in (again := shell.run_line(replanning).stdout)
+        assert f"Stacks: {5 if FULL else 6} unchanged" in again
+    if FULL:
+        assert {stack.status for stack in succeeding(roll(path, "plan")).values()} == {"unchanged"}
+    else:
+        number = google.projects["example-trials"]["projectNumber"]
+        assert google.object_data("example-trials-data", "project-number") == number.encode()
+    assert google.changes == changes
+    check_sample(project.write("sample.yaml", sample), fields)
+
+
+def check_zone(google, zone, fields):
     assert all(bucket["versioning"] == {"enabled": True} for bucket in google.buckets.values())
     check_order(google, zone)
-    fields = generated(path, zone.generated_fields_path)
     assert fields["forseti"] == {"service_account": SCANNER}
     for project in zone.all_projects():
         check_policy(google, project)
@@ -52,11 +84,14 @@ def test_a_zone_applies_in_order_and_replans_clean(tmp_path, google):
         check_state(google, zone, project)
         number = google.projects[project.project_id]["projectNumber"]
         assert fields["projects"][project.project_id] == {"project_number": number, "log_sink_service_account": writer}
-    assert {each.read_bytes() for each in tmp_path.glob("zone.stacks/*.tfstate.d/*/terraform.tfstate")} <= {b""}
 
-    changes, google.caller = list(google.changes), "colleague@example.com"
-    assert {stack.status for stack in succeeding(roll(path, "plan")).values()} == {"unchanged"}
-    assert google.changes == changes
+
+def check_sample(path, fields):
+    """The page's sample of generated fields is one that a run reads, and has the keys that this run wrote."""
+    assert list(read_fields(path).projects) == ["example-trials"]
+    sample = yaml.safe_load(path.read_text())
+    assert (sample.keys(), sample["forseti"].keys()) == (fields.keys(), fields["forseti"].keys())
+    assert sample["projects"]["example-trials"].keys() == {*fields["projects"]["example-trials"], "gce_instance_info"}
 
 
 def phase_of(what, name):
@@ -127,5 +162,5 @@ def check_state(google, zone, project):
     bucket = f"{project.project_id}-state"
     assert google.project_of(bucket) == ("example-devops" if zone.devops else project.project_id)
     phases = ["audit", "project", "resources", "scanner-access", "services"]
-    phases += ["scanner"] * (project.project_id == "example-scanner")
+    phases += ["scanner"] * (project.project_id == SCANNER_PROJECT)
     assert set(google.object_names(bucket)) == {f"{phase}/default.tfstate" for phase in phases}

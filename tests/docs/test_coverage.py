@@ -1,0 +1,46 @@
+"""No example in the manual goes unrun."""
+
+import ast
+import re
+
+import pytest
+
+from tests.support.doc_examples import PAGES, ROOT, blocks, example_files, examples, prose
+from tests.support.doc_shell import runnable_lines
+
+# Each of these tests runs all of a page's blocks in a language, or unpacks them, so that it fails when one is added.
+RUN_BY = {
+    "README.md sh": "docs/test_examples.py::test_readme",
+    "blueprints.md sh": "docs/test_examples.py::test_blueprints",
+    "cli.md sh": "docs/test_examples.py::test_cli",
+    "cloudformation.md sh": "docs/test_examples.py::test_cloudformation",
+    "installing.md hcl": "install/test_commands.py::test_the_configuration_in_the_manual",
+    "landing-zones.md sh yaml": "zones/test_lifecycle.py::test_a_zone_applies_in_order_and_replans_clean",
+    "library.md hcl python": "api/test_workspace.py::test_the_examples_in_the_manual_run_and_print_nothing",
+    "maps.md sh": "docs/test_examples.py::test_maps",
+    "migrating.md sh": "docs/test_examples.py::test_migrating",
+    "recovery.md sh": "docs/test_examples.py::test_recovery",
+    "rollouts.md sh hcl": "docs/test_examples.py::test_rollouts",
+    "testing.md hcl console": "testing/test_cleanup.py::test_the_example_in_the_manual",
+}
+
+
+def test_every_block_has_a_test():
+    found = [(page, kind) for page in PAGES for kind, text in blocks(page) if kind != "sh" or runnable_lines(text)]
+    found.remove(("architecture.md", ""))  # a diagram
+    assert set(found) == {(key.split()[0], kind) for key in RUN_BY for kind in key.split()[1:]}
+
+
+@pytest.mark.parametrize("key", RUN_BY)
+def test_that_test_exists_and_reads_its_page(key):
+    file, name = RUN_BY[key].split("::")
+    [test] = [each for each in ast.parse((ROOT / "tests" / file).read_text()).body if getattr(each, "name", "") == name]
+    assert repr(key.split()[0]) in ast.unparse(test)
+
+
+def test_no_block_is_overlooked():
+    """For its fence, or because the test of its page takes only the blocks that name a file."""
+    assert [page for page, path in PAGES.items() if re.search("```|~~~", prose(path))] == []
+    for page in ("library.md", "testing.md"):
+        assert list(example_files(page, "hcl").values()) == examples(page, "hcl")
+    assert all(name.startswith("test_") for name in example_files("library.md", "python"))
