@@ -27,7 +27,8 @@ def test_group_self_and_egress_rules_are_kept(tmp_path):
     path = write(tmp_path, rules, more="firewall_rules: [{name: f, self_referencing: true}]")
     own, named = exported(path, "SecurityGroupIngress")
     assert own["SourceSecurityGroupId"] == own["GroupId"] == named["SourceSecurityGroupId"]
-    assert [(each["ToPort"], each["CidrIp"]) for each in exported(path, "SecurityGroupEgress")] == [(2, "192.0.2.1/32")]
+    outbound = [each for each in exported(path, "SecurityGroupEgress") if each["CidrIp"] != "127.0.0.1/32"]
+    assert [(each["ToPort"], each["CidrIp"]) for each in outbound] == [(2, "192.0.2.1/32")]
 
 
 @pytest.mark.parametrize(

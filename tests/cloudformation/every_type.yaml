@@ -97,7 +97,7 @@ aws_instance:
         UserData: {"Fn::Base64": echo <VpcX>}, MetadataOptions: {HttpTokens: required},
         CreditSpecification: {CPUCredits: standard},
         BlockDeviceMappings: [
-          {DeviceName: <InstanceXRootDevice>, Ebs: {VolumeSize: 20, Encrypted: true, DeleteOnTermination: true}},
+          {DeviceName: <Ami12c6146bRootDevice>, Ebs: {VolumeSize: 20, Encrypted: true, DeleteOnTermination: true}},
           {DeviceName: /dev/sdf, Ebs: {VolumeSize: 9, VolumeType: io2, Iops: 100, DeleteOnTermination: false}},
           {DeviceName: /dev/sdg, VirtualName: ephemeral0}, {DeviceName: /dev/sdh, NoDevice: {}}]}
 aws_key_pair:
@@ -307,7 +307,7 @@ aws_route53_record:
     set_identifier: a, weighted_routing_policy: {weight: 0}}
   gives:
     Route53RecordX Route53::RecordSet:
-      {HostedZoneId: <Route53ZoneX>, Name: www.example.com., Type: TXT, TTL: "60", ResourceRecords: ['"at <LbX.DNSName>"'],
+      {HostedZoneId: <Route53ZoneX>, Name: www.example.com, Type: TXT, TTL: "60", ResourceRecords: ['"at <LbX.DNSName>"'],
         SetIdentifier: a, Weight: 0}
 aws_route53_health_check:
   given: {type: HTTP, fqdn: example.com, port: 80, resource_path: /up, invert_healthcheck: true, tags: {A: b}}
@@ -418,3 +418,85 @@ aws_cloudformation_stack:
   given: {template_url: &url "https://example.com/t.json", timeout_in_minutes: 5, parameters: {A: 1, Vpc: *vpc}}
   gives:
     CloudformationStackX CloudFormation::Stack: {TemplateURL: *url, TimeoutInMinutes: 5, Parameters: {A: "1", Vpc: <VpcX>}}
+
+aws_vpc_endpoint:
+  given: {vpc_id: *vpc, service_name: &s3 com.amazonaws.us-east-1.s3, route_table_ids: [*table]}
+  gives:
+    VpcEndpointX EC2::VPCEndpoint: {VpcId: <VpcX>, ServiceName: *s3, RouteTableIds: [<RouteTableX>], PrivateDnsEnabled: false}
+aws_flow_log:
+  given: {subnet_id: *subnet, traffic_type: REJECT, log_destination_type: s3, log_destination: "${aws_s3_bucket.x.arn}"}
+  gives:
+    FlowLogX EC2::FlowLog:
+      {ResourceType: Subnet, ResourceId: <SubnetX>, TrafficType: REJECT, LogDestinationType: s3, LogDestination: <S3BucketX.Arn>}
+aws_network_acl:
+  given: {vpc_id: *vpc, subnet_ids: [*subnet],
+    ingress: [{rule_no: 100, action: allow, protocol: tcp, from_port: 80, to_port: 81, cidr_block: 10.0.0.0/8}],
+    egress: [{rule_no: 100, action: deny, protocol: -1, from_port: 0, to_port: 0, ipv6_cidr_block: "::/0"}]}
+  gives:
+    NetworkAclX EC2::NetworkAcl: {VpcId: <VpcX>}
+    NetworkAclXIngress100 EC2::NetworkAclEntry:
+      {NetworkAclId: <NetworkAclX>, Egress: false, RuleNumber: 100, RuleAction: allow, Protocol: 6,
+        PortRange: {From: 80, To: 81}, CidrBlock: 10.0.0.0/8}
+    NetworkAclXEgress100 EC2::NetworkAclEntry:
+      {NetworkAclId: <NetworkAclX>, Egress: true, RuleNumber: 100, RuleAction: deny, Protocol: -1, Ipv6CidrBlock: "::/0"}
+    NetworkAclXSubnet EC2::SubnetNetworkAclAssociation: {NetworkAclId: <NetworkAclX>, SubnetId: <SubnetX>}
+aws_network_acl_rule:
+  given: {network_acl_id: "${aws_network_acl.x.id}", rule_number: 200, rule_action: allow, protocol: icmp, icmp_type: 8,
+    icmp_code: -1, cidr_block: 0.0.0.0/0}
+  gives:
+    NetworkAclRuleX EC2::NetworkAclEntry:
+      {NetworkAclId: <NetworkAclX>, Egress: false, RuleNumber: 200, RuleAction: allow, Protocol: 1,
+        Icmp: {Type: 8, Code: -1}, CidrBlock: 0.0.0.0/0}
+
+aws_kms_key:
+  given: {description: Data, enable_key_rotation: true, deletion_window_in_days: 10}
+  gives:
+    KmsKeyX KMS::Key: {Description: Data, EnableKeyRotation: true, PendingWindowInDays: 10}
+aws_kms_alias:
+  given: {name: alias/data, target_key_id: "${aws_kms_key.x.key_id}"}
+  gives:
+    KmsAliasX KMS::Alias: {AliasName: alias/data, TargetKeyId: <KmsKeyX>}
+
+aws_autoscaling_schedule:
+  given: {autoscaling_group_name: &asg "${aws_autoscaling_group.x.name}", scheduled_action_name: night,
+    recurrence: 0 20 * * *, max_size: -1, desired_capacity: 1}
+  gives:
+    AutoscalingScheduleX AutoScaling::ScheduledAction:
+      {AutoScalingGroupName: <AutoscalingGroupX>, Recurrence: 0 20 * * *, MinSize: 0, DesiredCapacity: 1}
+aws_autoscaling_lifecycle_hook:
+  given: {autoscaling_group_name: *asg, name: drain, lifecycle_transition: &end "autoscaling:EC2_INSTANCE_TERMINATING",
+    heartbeat_timeout: 60}
+  gives:
+    AutoscalingLifecycleHookX AutoScaling::LifecycleHook:
+      {AutoScalingGroupName: <AutoscalingGroupX>, LifecycleHookName: drain, LifecycleTransition: *end, HeartbeatTimeout: 60}
+aws_lb_listener_certificate:
+  given: {listener_arn: "${aws_lb_listener.x.arn}", certificate_arn: "${var.certificate}"}
+  gives:
+    LbListenerCertificateX ElasticLoadBalancingV2::ListenerCertificate:
+      {ListenerArn: <LbListenerX>, Certificates: [{CertificateArn: <Certificate>}]}
+aws_db_option_group:
+  given: {engine_name: mysql, major_engine_version: "8.0",
+    option: {option_name: MARIADB_AUDIT_PLUGIN, option_settings: {name: SERVER_AUDIT_FILE_ROTATIONS, value: 9}}}
+  gives:
+    DbOptionGroupX RDS::OptionGroup:
+      {EngineName: mysql, MajorEngineVersion: "8.0", OptionGroupDescription: Managed by Terraform,
+        OptionConfigurations: [{OptionName: MARIADB_AUDIT_PLUGIN, OptionSettings: [{Name: SERVER_AUDIT_FILE_ROTATIONS, Value: "9"}]}]}
+
+aws_sqs_queue_redrive_policy:
+  given: {queue_url: &jobs "${aws_sqs_queue.x.id}",
+    redrive_policy: '{"deadLetterTargetArn": "arn:aws:sqs:us-east-1:123456789012:dead.fifo", "maxReceiveCount": 4}'}
+  gives:
+    SqsQueueX SQS::Queue:
+      {RedrivePolicy: {deadLetterTargetArn: "arn:aws:sqs:us-east-1:123456789012:dead.fifo", maxReceiveCount: 4}}
+aws_sqs_queue_redrive_allow_policy:
+  given: {queue_url: *jobs, redrive_allow_policy: '{"redrivePermission": "denyAll"}'}
+  gives:
+    SqsQueueX SQS::Queue: {RedriveAllowPolicy: {redrivePermission: denyAll}}
+aws_s3_bucket_acl:
+  given: {bucket: *bucket, acl: private}
+  gives:
+    S3BucketX S3::Bucket: {}
+aws_s3_bucket_website_configuration:
+  given: {bucket: *bucket, index_document: {suffix: index.html}, error_document: {key: 404.html}}
+  gives:
+    S3BucketX S3::Bucket: {WebsiteConfiguration: {IndexDocument: index.html, ErrorDocument: 404.html}}

@@ -1,15 +1,14 @@
 """Every supported type: its properties, and cfn-lint's verdict."""
 
 import json
-import re
 from pathlib import Path
 
 import pytest
 import yaml
-from cfnlint.api import ManualArgs, lint
 
 from landform.cloudformation.export import export_cloudformation
 from landform.cloudformation.rules.table import RULES
+from tests.cloudformation.templates import entries, lint_errors, readable
 
 HERE = Path(__file__).parent
 EXAMPLES = HERE.parents[1] / "examples"
@@ -23,39 +22,6 @@ def everything(tmp_path_factory):
     resources = {name: {"x": case["given"]} for name, case in CASES.items()}
     (directory / "x.tf.json").write_text(json.dumps({"resource": resources}))
     return export_cloudformation(directory)
-
-
-def without_hash(id):
-    return re.sub("(?<=X)[0-9A-F]{10}|(?<=gress)[0-9A-F]{8}$", "", id)
-
-
-def readable(data):
-    """In the notation of every_type.yaml."""
-    match data:
-        case {"Ref": target}:
-            return f"<{without_hash(target)}>"
-        case {"Fn::GetAtt": [target, attribute]}:
-            return f"<{without_hash(target)}.{attribute}>"
-        case {"Fn::Join": [separator, list(parts)]}:
-            return separator.join(map(readable, parts))
-        case dict():
-            return {key: readable(item) for key, item in data.items()}
-    return [readable(item) for item in data] if isinstance(data, list) else data
-
-
-def entries(exported):
-    return {
-        f"{without_hash(id)} {entry['Type'].removeprefix('AWS::')}": entry
-        for id, entry in exported.template["Resources"].items()
-    }
-
-
-def lint_errors(exported):
-    return [
-        str(match)
-        for match in lint(exported.text, config=ManualArgs(regions=["us-east-1"]))
-        if match.rule.id.startswith("E")
-    ]
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -79,8 +45,14 @@ def test_data_is_kept_on_deletion_as_the_provider_would(everything):
     }
 
 
-def test_all_types_pass_cfn_lint(everything):
-    assert lint_errors(everything) == []
+def test_all_types_and_the_examples_pass_cfn_lint(everything, tools, tmp_path):
+    in_default_vpc = tmp_path / "a.yaml"
+    in_default_vpc.write_text(
+        "appname: a\nadmins: [{name: a, email: a@example.com}]\nservers: [{name: a, size: t3.micro}]"
+    )
+    sources = [EXAMPLES / "aws-web", EXAMPLES / "blueprint/shop.yaml", EXAMPLES / "blueprint/small.yaml"]
+    others = [export_cloudformation(path, format="yaml") for path in (*sources, HERE / "usual.tf", in_default_vpc)]
+    assert lint_errors(tools, tmp_path, everything, *others) == []
 
 
 @pytest.mark.parametrize(
@@ -98,7 +70,6 @@ def test_all_types_pass_cfn_lint(everything):
 )
 def test_examples(name, expected):
     exported = export_cloudformation(EXAMPLES / name, format="yaml")
-    assert lint_errors(exported) == []
     assert yaml.safe_load(exported.text) == exported.template
     assert [text for text in expected if text not in json.dumps(exported.template)] == []
     assert export_cloudformation(EXAMPLES / name, format="yaml").text == exported.text

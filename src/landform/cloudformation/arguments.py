@@ -103,10 +103,11 @@ class Arguments:
         if not any(self.has(name) or name in self._rejected for name in names):
             self.fail("", f"""CloudFormation needs "{'" or "'.join(names)}" here.""", "Missing required argument")
 
-    def allow(self, name: str, *defaults: object) -> None:
+    def allow(self, name: str, *defaults: object) -> bool:
         """Accept an argument that has no counterpart, as long as it asks for what happens anyway."""
-        if self._data.get(name) in defaults:
+        if is_allowed := self._data.get(name) in defaults:
             self._read.add(name)
+        return is_allowed
 
     def skip(self, name: str, why: str) -> None:
         """Leave out an argument that only steers the provider, with a note."""

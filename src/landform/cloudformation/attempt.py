@@ -85,6 +85,9 @@ class Exporter:
         result = outline(
             self._config, self._directory, variables, value_of, workspace=self._workspace, functions=functions
         )
+        for where, count in functions.zones_needed.items():
+            detail = f'CloudFormation does not wrap around as "element" does, so the region must have {count} zones.'
+            draft.report.note("Zones needed", detail, where)
         return result, values
 
 

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
 
-from landform.cloudformation.symbols import opaque, symbol, term_of
-from landform.cloudformation.terms import Term
+from landform.cloudformation.symbols import symbol, term_of
+from landform.cloudformation.terms import Opaque, Ref, Term
 from landform.values.convert import ConversionError, convert
 from landform.values.types import BOOL, DYNAMIC, NUMBER, STRING, ListType, MapType, SetType, Type
 from landform.values.value import Null, Object, Value, unmark
@@ -40,9 +40,13 @@ def object_value(type_: str, provided: Mapping[str, Term | Value | None], argume
         if value is None:
             value = _as_set(arguments.get(name), kind)
         if value is None:
-            value = opaque(f'CloudFormation does not give the "{name}" of {type_}.', kind)
+            value = Ref("AWS::Region") if name == "region" else not_given(type_, name)
         entries[name] = symbol(value, kind) if isinstance(value, Term) else value
     return Object(entries)
+
+
+def not_given(type_: str, name: str) -> Opaque:
+    return Opaque(f'CloudFormation does not give the "{name}" of {type_}.')
 
 
 def _as_set(value: Value | None, kind: Type) -> Value | None:

@@ -6,11 +6,13 @@ from collections.abc import Mapping
 from msgspec import structs
 
 from landform.cloudformation.report import INEXPRESSIBLE, once_each
+from landform.cloudformation.rewrite import PREFIX
 from landform.cloudformation.variables import Input
 from landform.diagnostics import Diagnostic
 from landform.engine.graph.model import Graph
 from landform.engine.graph.nodes import Node, ResourceNode, VariableNode
 
+_IN_TEMPLATE = f'Call to "{PREFIX}template" failed: '  # the user wrote no such call
 _UNSUPPORTED = ("Type cannot be exported", "Lookup cannot be exported")
 
 
@@ -20,6 +22,9 @@ def explained(errors: list[Diagnostic], graph: Graph, inputs: Mapping[str, Input
     unsupported = {_node(each, nodes) for each in errors if each.summary in _UNSUPPORTED}
     kept = []
     for each in once_each(errors):
+        if each.detail.startswith(_IN_TEMPLATE):
+            detail = each.detail.removeprefix(_IN_TEMPLATE).capitalize()
+            each = structs.replace(each, summary="Invalid template interpolation value", detail=detail)
         node = _node(each, nodes) if each.code == INEXPRESSIBLE else None
         sources = _sources(node) if node else set()
         if node and unsupported & {node, *sources}:

@@ -4,11 +4,12 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
+from landform.cloudformation.conversions import spelled, with_terms
 from landform.cloudformation.operations import MAKERS, PICKERS, as_text, elements, joined, lost_in
 from landform.cloudformation.rewrite import PREFIX, Rewriter
 from landform.cloudformation.symbols import symbol, term_of, to_data
-from landform.cloudformation.terms import GetAtt, Intrinsic, Opaque, terms_in
-from landform.diagnostics import Source
+from landform.cloudformation.terms import ZONES, GetAtt, Intrinsic, Opaque, terms_in
+from landform.diagnostics import Range, Source
 from landform.lang.evaluate import evaluate
 from landform.lang.function import Function
 from landform.lang.functions.arguments import anything, check_length
@@ -28,6 +29,7 @@ _MOVERS = (
     "chunklist coalescelist concat element ephemeralasnull flatten merge nonsensitive one reverse sensitive "
     "setproduct setunion slice tolist tomap toset values zipmap"
 )
+_SURE_ZONES = [Intrinsic("Fn::Select", [at, ZONES]) for at in range(2)]  # every region has these
 _SEAL = "\0sealed "
 
 
@@ -43,6 +45,7 @@ class SymbolicFunctions(FunctionTable):
     def __init__(self, base_dir: Path, rewriter: Rewriter) -> None:
         super().__init__(base_dir, pure=True)
         self._rewriter = rewriter
+        self.zones_needed: dict[Range, int] = {}  # by each call of `element` that would wrap around with fewer
         self._sealed: list[Value] = []
         self._wrapped = {
             f"{PREFIX}template": _any_arguments(_template),
@@ -50,6 +53,8 @@ class SymbolicFunctions(FunctionTable):
             f"{PREFIX}ordered": _any_arguments(_ordered),
             f"{PREFIX}seal": _any_arguments(self._seal),
             f"{PREFIX}unseal": _any_arguments(self._unseal),
+            f"{PREFIX}spelled": _any_arguments(lambda arguments: spelled(*arguments)),
+            f"{PREFIX}with_terms": _any_arguments(lambda arguments: with_terms(*arguments)),
             f"{PREFIX}site": _any_arguments(self._site),
         }
 
@@ -96,7 +101,7 @@ class SymbolicFunctions(FunctionTable):
             return value
         for term in terms_in(to_data(value)):
             may_be_absent = isinstance(term, GetAtt) and term.attribute.startswith("Outputs.")
-            if may_be_absent or (isinstance(term, Intrinsic) and term.name == "Fn::Select"):
+            if may_be_absent or (isinstance(term, Intrinsic) and term.name == "Fn::Select" and term not in _SURE_ZONES):
                 return value
             # What `try` would choose is in doubt only if the lost value was computed, not merely read.
             if isinstance(term, Opaque) and (term.range is not None or term == Opaque()):
@@ -113,6 +118,12 @@ class SymbolicFunctions(FunctionTable):
     def _site(self, arguments: Sequence[Value]) -> Value:
         """Say which call or conditional lost a term."""
         (value, marks), site, name = unmark(arguments[0]), arguments[1], arguments[2]
+        term = term_of(value)
+        if name == "element" and isinstance(site, int) and isinstance(term, Intrinsic) and term.name == "Fn::Select":
+            at, source = term.argument
+            if source == ZONES and term not in _SURE_ZONES:
+                where = self._rewriter.sites[site]
+                self.zones_needed[where] = max(at + 1, self.zones_needed.get(where, 0))
         if not isinstance(value, Unknown) or term_of(value) or not isinstance(site, int):
             return arguments[0]
         reason = f'CloudFormation has nothing like "{name}" for a value that exists only at deploy time.'

@@ -7,7 +7,7 @@ from landform.cloudformation.arguments import Arguments
 from landform.cloudformation.policies import policy_document
 from landform.cloudformation.symbols import symbol
 from landform.cloudformation.template import Draft
-from landform.cloudformation.terms import InterfaceOf, Intrinsic, Ref, Stored
+from landform.cloudformation.terms import ZONES, InterfaceOf, Ref, Stored
 from landform.values.types import STRING, ListType
 from landform.values.value import SENSITIVE, Value, mark
 
@@ -23,7 +23,7 @@ def _zones(arguments: Arguments, id: str, draft: Draft) -> dict[str, Value]:
     arguments.allow("state", "available")
     plain = {"name": "opt-in-status", "values": ["opt-in-not-required"]}
     arguments.allow("filter", plain, [plain])
-    return {"names": symbol(Intrinsic("Fn::GetAZs", ""), ListType(STRING))}
+    return {"names": symbol(ZONES, ListType(STRING))}
 
 
 def _ssm_parameter(arguments: Arguments, id: str, draft: Draft) -> dict[str, Value]:
@@ -58,10 +58,16 @@ def _instance(arguments: Arguments, id: str, draft: Draft) -> dict[str, Value]:
     return {"network_interface_id": symbol(InterfaceOf(arguments.get("instance_id")))}
 
 
+def _policy(arguments: Arguments, id: str, draft: Draft) -> dict[str, Value]:
+    arguments.require("arn")
+    return dict.fromkeys(("arn", "id"), symbol(arguments.get("arn", "")))
+
+
 LOOKUPS: dict[str, Lookup] = {
     "aws_availability_zones": _zones,
     "aws_caller_identity": _pseudo(account_id="AccountId", id="AccountId"),
     "aws_eip": _elastic_address,
+    "aws_iam_policy": _policy,
     "aws_iam_policy_document": lambda arguments, *_: policy_document(arguments),
     "aws_instance": _instance,
     "aws_partition": _pseudo(partition="Partition", id="Partition", dns_suffix="URLSuffix"),

@@ -11,7 +11,7 @@ def camel(name: str) -> str:
     return "".join(word[0].upper() + word[1:] for word in re.findall("[A-Za-z0-9]+", name))
 
 
-def _digest(name: str) -> str:
+def digest(name: str) -> str:
     return hashlib.sha256(name.encode()).hexdigest()[:10].upper()
 
 
@@ -20,7 +20,7 @@ def logical_id(address: InstanceAddress) -> str:
     words = [str(part) for step in address.module for part in step if part is not None]
     words += [address.resource.type.removeprefix("aws_"), address.resource.name]
     words += [] if address.key is None else [str(address.key)]
-    return camel(" ".join(words))[:160] + _digest(str(address))
+    return camel(" ".join(words))[:160] + digest(str(address))
 
 
 def short_ids(names: Iterable[str]) -> dict[str, str]:
@@ -29,6 +29,6 @@ def short_ids(names: Iterable[str]) -> dict[str, str]:
     taken: set[str] = set()
     for name in sorted(names, key=lambda name: (not re.fullmatch("[a-z][a-z0-9]*(_[a-z][a-z0-9]*)*", name), name)):
         wanted = camel(name)[:200]
-        ids[name] = wanted if wanted and wanted not in taken else wanted + _digest(name)
+        ids[name] = wanted if wanted and wanted not in taken else wanted + digest(name)
         taken.add(ids[name])
     return ids

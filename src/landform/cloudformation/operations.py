@@ -9,6 +9,7 @@ from typing import Any
 
 from landform.cloudformation.symbols import symbol, term_of, to_data
 from landform.cloudformation.terms import (
+    ZONES,
     GetAtt,
     Given,
     Intrinsic,
@@ -42,6 +43,7 @@ from landform.values.value import (
 
 _STRINGS = ListType(STRING)
 _MOST_SELECTED = 64
+_MOST_ZONES = 6  # of any region
 
 
 def as_text(value: Value) -> Any:
@@ -172,9 +174,12 @@ def _lookup(mapping: Value, key: Value, *defaults: Value) -> Value | None:
 
 
 def _element(sequence: Value, index: Value) -> Value | None:
-    """Past the first, the index wraps around at a length that is not known."""
-    items = _items(elements(sequence)) if term_of(sequence) and type(index) is int and index == 0 else None
-    return items[0] if items else None
+    """The index wraps around at a length that is not known. A region's zones are taken to be enough."""
+    most = _MOST_ZONES if term_of(sequence) == ZONES else 1
+    if not term_of(sequence) or type(index) is not int or not 0 <= index < most:
+        return None
+    items = _items(elements(sequence))
+    return items[index] if items else None
 
 
 def _slice(sequence: Value, start: Value, end: Value) -> Value | None:

@@ -1,6 +1,7 @@
 """Turns resource instances into entries of the template, by their rules."""
 
 from collections.abc import Mapping
+from difflib import get_close_matches
 from typing import Any
 
 from landform.cloudformation.arguments import Arguments
@@ -19,6 +20,14 @@ from landform.values.convert import ConversionError, convert
 from landform.values.type_names import friendly_name
 from landform.values.types import BOOL, DYNAMIC, NUMBER
 from landform.values.value import UNKNOWN, Value
+
+_UNIQUE = "Leave the name that it goes into unset, and CloudFormation chooses a unique one."
+_ADVICE = {
+    "data.aws_ami": "Read a public image's id with data.aws_ssm_parameter, or use a variable.",
+    "random_password": "Use a sensitive variable, or manage_master_user_password for a database.",
+    **dict.fromkeys(("random_id", "random_pet", "random_string"), _UNIQUE),
+    "tls_private_key": "Make the key elsewhere, and give its public half as a variable.",
+}
 
 
 def is_aws(declared: Declared) -> bool:
@@ -68,11 +77,16 @@ def reference_value(declared: Declared, draft: Draft) -> Value:
         arguments.finish()
         return object_value(f"data.{type_}", found, {})
     block = declared.instance.node.block
+    advice = _ADVICE.get(type_ if block.mode == "managed" else f"data.{type_}")
     if block.mode == "managed":
-        detail = f"landform has no CloudFormation rule for {type_}.{did_you_mean(type_, RULES)}"
+        # Most types without a rule are real ones, so only a very near name suggests a slip.
+        slip = did_you_mean(type_, get_close_matches(type_, RULES, cutoff=0.92))
+        advice = advice or slip.strip() or "Move it to another configuration, and pass in what it gives as variables."
+        detail = f"landform has no CloudFormation rule for {type_}. {advice}"
         draft.report.error("Type cannot be exported", detail, block.range, str(address))
     else:
-        detail = f"{block.address} is a live lookup, which a template cannot make. Give its result as a value instead."
+        advice = advice or "Use a variable instead, which becomes a parameter."
+        detail = f"{block.address} is a live lookup, which a template cannot make. {advice}"
         draft.report.error("Lookup cannot be exported", detail, block.range, str(address))
     return UNKNOWN
 

@@ -8,7 +8,8 @@ from typing import Any
 
 from msgspec import Struct, structs
 
-from landform.config.model import Condition, Config, Module, ModuleTree
+from landform.cloudformation.conversions import KeepingConstraint
+from landform.config.model import Condition, Config, Module, ModuleTree, Variable
 from landform.diagnostics import Range
 from landform.syntax import tree
 from landform.syntax.tree import Attribute, Body, Call, Content, Expression, Literal
@@ -51,6 +52,8 @@ class Rewriter:
         if not isinstance(part, Struct):
             return part
         changed = {name: self._part(getattr(part, name)) for name in _HOLDERS if hasattr(part, name)}
+        if isinstance(part, Variable):
+            changed["type"] = KeepingConstraint(*structs.astuple(part.type))
         if hasattr(part, "body"):
             changed["body"] = _Rewritten(part.body, self)
         return structs.replace(part, **changed)
@@ -99,12 +102,25 @@ class Rewriter:
         if isinstance(node, Call | tree.Conditional):
             self.sites.append(node.range)
             name = node.name if isinstance(node, Call) else ""
-            return _call("site", node, node, Literal(node.range, len(self.sites) - 1), Literal(node.range, name))
+            value = _keeping_terms(node) if isinstance(node, tree.Conditional) else node
+            return _call("site", node, value, Literal(node.range, len(self.sites) - 1), Literal(node.range, name))
         return node
 
 
 def _call(name: str, at: Expression, *arguments: Expression) -> Call:
     return Call(at.range, PREFIX + name, arguments)
+
+
+def _keeping_terms(node: tree.Conditional) -> Expression:
+    """Where the other result is a string, a number is converted and loses its term. So choose again, as text."""
+    results = node.if_true, node.if_false
+    if not any(isinstance(each, tree.Reference) for each in results):
+        return node
+    if_true, if_false = (
+        _call("spelled", each, each) if isinstance(each, tree.Reference) else Literal(each.range, "")
+        for each in results
+    )
+    return _call("with_terms", node, node, structs.replace(node, if_true=if_true, if_false=if_false))
 
 
 def _split(node: tree.Reference) -> Expression:

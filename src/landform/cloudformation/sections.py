@@ -23,6 +23,8 @@ def resources(draft: Draft, writer: Writer) -> dict[str, Any]:
             written["DependsOn"] = sorted(entry.depends_on)
         if entry.deletion_policy:
             written["DeletionPolicy"] = written["UpdateReplacePolicy"] = entry.deletion_policy
+        if entry.update_policy:
+            written["UpdatePolicy"] = writer.write(entry.update_policy, id, entry.address, entry.range)
         if entry.properties:
             written["Properties"] = writer.write(entry.properties, id, entry.address, entry.range)
         section[id] = written

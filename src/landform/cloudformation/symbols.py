@@ -27,6 +27,12 @@ def opaque(reason: str, type_: Type = DYNAMIC) -> Value:
     return symbol(Opaque(reason), type_)
 
 
+def record(missing: str, **given: Term) -> Value:
+    """An object of which CloudFormation gives only some members."""
+    lost = {name: opaque(f'CloudFormation does not give the "{name}" here.', STRING) for name in missing.split()}
+    return Object(lost | {name: symbol(term) for name, term in given.items()})
+
+
 def term_of(value: Value) -> Term | None:
     value = value.value if isinstance(value, Marked) else value
     return value.refinement.term if isinstance(value, Unknown) and isinstance(value.refinement, _Symbol) else None

@@ -18,6 +18,7 @@ class Entry(Struct, eq=False):
     range: Range
     depends_on: set[str] = field(default_factory=set)
     deletion_policy: str = ""
+    update_policy: dict[str, Any] = field(default_factory=dict)
 
 
 class Added(Struct):

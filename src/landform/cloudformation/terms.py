@@ -81,6 +81,9 @@ class Opaque(Term, frozen=True):
     range: Range | None = None
 
 
+ZONES = Intrinsic("Fn::GetAZs", "")
+
+
 def text(*parts: Any) -> Any:
     """The parts joined: a string if they all are."""
     joined: list[Any] = []

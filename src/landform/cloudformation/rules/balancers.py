@@ -35,16 +35,23 @@ def _balancer(build: Build) -> None:
         "enable_http2:routing.http2.enabled enable_cross_zone_load_balancing:load_balancing.cross_zone.enabled "
         "drop_invalid_header_fields:routing.http.drop_invalid_header_fields.enabled "
         "preserve_host_header:routing.http.preserve_host_header.enabled "
-        "desync_mitigation_mode:routing.http.desync_mitigation_mode",
+        "desync_mitigation_mode:routing.http.desync_mitigation_mode client_keep_alive:client_keep_alive.seconds "
+        "enable_waf_fail_open:waf.fail_open.enabled enable_xff_client_port:routing.http.xff_client_port.enabled "
+        "xff_header_processing_mode:routing.http.xff_header_processing.mode "
+        "enable_tls_version_and_cipher_suite_headers:routing.http.x_amzn_tls_version_and_cipher_suite.enabled "
+        "dns_record_client_routing_policy:dns_record.client_routing_policy "
+        "enable_zonal_shift:zonal_shift.config.enabled",
     )
     # The provider sends only those that suit the kind of balancer, and AWS refuses the others.
     if attributes and arguments.known("load_balancer_type", "application") == "application":
-        attributes.pop("load_balancing.cross_zone.enabled", None)
+        unsuited: tuple[str, ...] = ("load_balancing.", "dns_record.")
     else:
-        attributes = {key: value for key, value in attributes.items() if not key.startswith(("routing.", "idle_"))}
-    if logs := arguments.block("access_logs"):
-        attributes |= listed_attributes(logs, "bucket:access_logs.s3.bucket prefix:access_logs.s3.prefix")
-        attributes["access_logs.s3.enabled"] = logs.get("enabled", False)
+        unsuited = ("routing.", "idle_", "client_", "waf.")
+    attributes = {key: value for key, value in attributes.items() if not key.startswith(unsuited)}
+    for name in ("access_logs", "connection_logs"):
+        if logs := arguments.block(name):
+            attributes |= listed_attributes(logs, f"bucket:{name}.s3.bucket prefix:{name}.s3.prefix")
+            attributes[f"{name}.s3.enabled"] = logs.get("enabled", False)
     build.put("LoadBalancerAttributes", pairs(attributes))
 
 
@@ -52,8 +59,19 @@ def _target_group(build: Build) -> None:
     attributes = listed_attributes(
         build.arguments,
         "deregistration_delay:deregistration_delay.timeout_seconds slow_start:slow_start.duration_seconds "
-        "load_balancing_algorithm_type:load_balancing.algorithm.type preserve_client_ip:preserve_client_ip.enabled",
+        "load_balancing_algorithm_type:load_balancing.algorithm.type preserve_client_ip:preserve_client_ip.enabled "
+        "load_balancing_cross_zone_enabled:load_balancing.cross_zone.enabled "
+        "load_balancing_anomaly_mitigation:load_balancing.algorithm.anomaly_mitigation",
     )
+    # Each suits only some kinds of group, and the others refuse it even when it is false.
+    switches = {
+        "proxy_protocol_v2": "proxy_protocol_v2.enabled",
+        "connection_termination": "deregistration_delay.connection_termination.enabled",
+        "lambda_multi_value_headers_enabled": "lambda.multi_value_headers.enabled",
+    }
+    attributes |= {key: True for name, key in switches.items() if build.arguments.switch(name)}
+    if "Matcher" in build.properties and build.arguments.known("protocol_version") == "GRPC":
+        build.properties["Matcher"] = {"GrpcCode": build.properties["Matcher"]["HttpCode"]}
     if sticky := build.arguments.block("stickiness"):
         kind = sticky.known("type", "", str)
         attributes |= {"stickiness.enabled": sticky.get("enabled", True), "stickiness.type": kind}
@@ -76,6 +94,8 @@ def _listener(build: Build) -> None:
     build.arguments.require("default_action")
     if certificate := build.arguments.get("certificate_arn"):
         build.put("Certificates", [{"CertificateArn": certificate}])
+    if policy := build.arguments.get("alpn_policy"):
+        build.put("AlpnPolicy", [policy])
     if "Protocol" not in build.properties:
         if _is_not_application(build):
             build.arguments.require("protocol")
@@ -83,16 +103,23 @@ def _listener(build: Build) -> None:
 
 
 def _is_not_application(build: Build) -> bool:
-    balancer = build.draft.entries.get(getattr(build.properties.get("LoadBalancerArn"), "target", ""))
+    balancer = build.entry_of(build.properties.get("LoadBalancerArn"))
     return balancer is None or balancer.properties.get("Type", "application") != "application"
 
 
 def _conditions(block: Arguments) -> list[Properties]:
-    return [
+    found: list[Properties] = [
         {"Field": name.replace("_", "-"), f"{name.title().replace('_', '')}Config": Shape(fields).read(inner)}
         for name, fields in _CONDITIONS.items()
         if (inner := block.block(name))
     ]
+    if queries := [Shape("key value!").read(query) for query in block.blocks("query_string")]:
+        found.append({"Field": "query-string", "QueryStringConfig": {"Values": queries}})
+    return found
+
+
+def _certificate(build: Build) -> None:
+    build.put("Certificates", [Shape("certificate_arn!").read(build.arguments)])
 
 
 def _listener_rule(build: Build) -> None:
@@ -154,14 +181,15 @@ RULES = {
         Shape("load_balancer_arn! port protocol ssl_policy", many={"default_action:DefaultActions": _ACTION}),
         "id arn",
         adjust=_listener,
-        tags="",
+    ),
+    "aws_lb_listener_certificate": Rule(
+        f"{_V2}ListenerCertificate", Shape("listener_arn!"), "", adjust=_certificate, tags=""
     ),
     "aws_lb_listener_rule": Rule(
         f"{_V2}ListenerRule",
         Shape("listener_arn! priority!", many={"action:Actions": _ACTION}),
         "id arn",
         adjust=_listener_rule,
-        tags="",
     ),
     "aws_elb": Rule(
         "AWS::ElasticLoadBalancing::LoadBalancer",

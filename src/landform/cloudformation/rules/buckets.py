@@ -1,9 +1,12 @@
 """S3. The provider has a resource for each setting of a bucket, and CloudFormation a property."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from typing import Any
 
 from landform.cloudformation.arguments import Arguments
 from landform.cloudformation.rules.model import Build, Properties, Rule, Shape, pairs, put
+from landform.cloudformation.symbols import term_of
+from landform.cloudformation.terms import GetAtt, Intrinsic, Ref, Term
 
 _BUCKET = "AWS::S3::Bucket"
 _LIFECYCLE = Shape(
@@ -28,6 +31,17 @@ _ENCRYPTION = Shape(
             "sse_algorithm!:SSEAlgorithm kms_master_key_id:KMSMasterKeyID"
         )
     },
+)
+_ENCRYPTED = Shape(many={"rule:BucketEncryption.ServerSideEncryptionConfiguration": _ENCRYPTION})
+_LOGGING = Shape(
+    "target_bucket!:LoggingConfiguration.DestinationBucketName target_prefix:LoggingConfiguration.LogFilePrefix"
+)
+_WEBSITE = Shape(
+    one={
+        "index_document:.": Shape("suffix!:WebsiteConfiguration.IndexDocument"),
+        "error_document:.": Shape("key!:WebsiteConfiguration.ErrorDocument"),
+        "redirect_all_requests_to:WebsiteConfiguration.RedirectAllRequestsTo": Shape("host_name! protocol"),
+    }
 )
 _CORS = Shape(
     "id allowed_methods! allowed_origins! allowed_headers expose_headers:ExposedHeaders max_age_seconds:MaxAge"
@@ -56,24 +70,50 @@ def _lifecycle(build: Build) -> None:
     build.put("LifecycleConfiguration.Rules", [_lifecycle_rule(rule) for rule in build.arguments.blocks("rule")])
 
 
-def _setting(shape: Shape, adjust: Callable[[Build], None] | None = None) -> Rule:
-    return Rule(_BUCKET, shape, "id/bucket", adjust=adjust, tags="", host="bucket")
+def _website_endpoint(id: str, arguments: Mapping[str, Any]) -> dict[str, Term]:
+    bucket = term_of(arguments.get("bucket", ""))
+    if not isinstance(bucket, Ref):
+        return {}
+    parts = Intrinsic("Fn::Split", ["://", GetAtt(bucket.target, "WebsiteURL")])
+    return {"website_endpoint": Intrinsic("Fn::Select", [1, parts])}
+
+
+def _bucket(build: Build) -> None:
+    """The settings that older configurations write inside the bucket."""
+    if versioning := build.arguments.block("versioning"):
+        versioning.allow("mfa_delete", False)
+        build.put("VersioningConfiguration.Status", "Enabled" if versioning.switch("enabled") else None)
+
+
+def _setting(shape: Shape, adjust: Callable[[Build], None] | None = None, skips: str = "") -> Rule:
+    return Rule(_BUCKET, shape, "id/bucket", adjust=adjust, tags="", host="bucket", skips=skips)
 
 
 RULES = {
     "aws_s3_bucket": Rule(
         _BUCKET,
-        Shape("bucket:BucketName object_lock_enabled", idle="acl=private"),
+        Shape(
+            "bucket:BucketName object_lock_enabled",
+            one={"server_side_encryption_configuration:.": _ENCRYPTED, "logging:.": _LOGGING},
+            many={"cors_rule:CorsConfiguration.CorsRules": _CORS},
+            idle="acl=private",
+        ),
         "id bucket arn:Arn bucket_domain_name:DomainName bucket_regional_domain_name:RegionalDomainName",
+        adjust=_bucket,
         skips="bucket_prefix force_destroy",
     ),
     "aws_s3_bucket_policy": Rule(
         "AWS::S3::BucketPolicy", Shape("bucket! policy!:PolicyDocument/policy"), "id/bucket", tags=""
     ),
     "aws_s3_bucket_versioning": _setting(Shape(), _versioning),
-    "aws_s3_bucket_lifecycle_configuration": _setting(Shape(), _lifecycle),
-    "aws_s3_bucket_server_side_encryption_configuration": _setting(
-        Shape(many={"rule:BucketEncryption.ServerSideEncryptionConfiguration": _ENCRYPTION})
+    "aws_s3_bucket_lifecycle_configuration": _setting(
+        Shape("transition_default_minimum_object_size:LifecycleConfiguration.TransitionDefaultMinimumObjectSize"),
+        _lifecycle,
+    ),
+    "aws_s3_bucket_server_side_encryption_configuration": _setting(_ENCRYPTED),
+    "aws_s3_bucket_acl": _setting(Shape(idle="acl=private")),
+    "aws_s3_bucket_website_configuration": Rule(
+        _BUCKET, _WEBSITE, "id/bucket", _website_endpoint, tags="", host="bucket"
     ),
     "aws_s3_bucket_public_access_block": _setting(
         Shape(
@@ -86,15 +126,12 @@ RULES = {
                     "restrict_public_buckets",
                 )
             )
-        )
+        ),
+        skips="skip_destroy",
     ),
     "aws_s3_bucket_ownership_controls": _setting(
         Shape(many={"rule:OwnershipControls.Rules": Shape("object_ownership!")})
     ),
     "aws_s3_bucket_cors_configuration": _setting(Shape(many={"cors_rule:CorsConfiguration.CorsRules": _CORS})),
-    "aws_s3_bucket_logging": _setting(
-        Shape(
-            "target_bucket!:LoggingConfiguration.DestinationBucketName target_prefix:LoggingConfiguration.LogFilePrefix"
-        )
-    ),
+    "aws_s3_bucket_logging": _setting(_LOGGING),
 }

@@ -2,11 +2,17 @@
 
 from typing import Any
 
-from landform.cloudformation.rules.model import Build, Properties, Rule, Shape
-from landform.cloudformation.terms import GetAtt, InterfaceOf, Ref, arn, text
+from landform.cloudformation.arguments import Arguments
+from landform.cloudformation.names import camel, digest
+from landform.cloudformation.rules.model import Build, Properties, Rule, Shape, pairs, retain_if_skipped
+from landform.cloudformation.terms import GetAtt, Given, InterfaceOf, Ref, arn, text
 
 METADATA = "http_endpoint http_tokens http_put_response_hop_limit"
-_EBS = "volume_size volume_type iops/positive encrypted delete_on_termination=true"
+_EBS = "volume_size volume_type iops/positive throughput/positive encrypted delete_on_termination=true"
+DNS_NAMES = Shape(
+    "hostname_type enable_resource_name_dns_a_record "
+    "enable_resource_name_dns_aaaa_record:EnableResourceNameDnsAAAARecord"
+)
 _ROOT_DEVICES = {
     "/aws/service/ami-amazon-linux-latest/": "/dev/xvda",
     "/aws/service/ecs/optimized-ami/": "/dev/xvda",
@@ -24,11 +30,11 @@ def _root_device(build: Build) -> Any:
     for prefix, device in _ROOT_DEVICES.items():
         if source.startswith(prefix):
             return device
-    name = f"{build.id}RootDevice"
-    definition = {
-        "Type": "String",
-        "Description": f"The RootDeviceName of the image of {build.arguments.address}: often /dev/xvda or /dev/sda1.",
-    }
+    # Servers with the same image share the parameter.
+    label = image if isinstance(image, str) else image.target if isinstance(image, Ref | Given) else build.id
+    name = f"{camel(label)[:200]}RootDevice{digest(label)}"
+    which = f"the image of {build.arguments.address}" if label == build.id else label
+    definition = {"Type": "String", "Description": f"The RootDeviceName of {which}: often /dev/xvda or /dev/sda1."}
     note = f"A template cannot look up an image's root device, so give it as the parameter {name}."
     return build.draft.add_parameter(name, definition, build.arguments.range("root_block_device"), note)
 
@@ -54,11 +60,39 @@ def _instance(build: Build) -> None:
     build.put("BlockDeviceMappings", device_mappings(build, "kms_key_id", {}))
     if "LaunchTemplate" in properties:
         check_version(build, properties["LaunchTemplate"])
+    _network(arguments, properties)
+    _volume_tags(arguments, properties)
+
+
+def _network(arguments: Arguments, properties: Properties) -> None:
+    if "SecurityGroups" in properties and "SubnetId" not in properties:
+        # The default VPC gives a public address anyway, and an interface takes no group's name.
+        if not arguments.switch("associate_public_ip_address", True):
+            arguments.fail("associate_public_ip_address", 'Use "vpc_security_group_ids" in place of "security_groups".')
+        return
+    if "SecurityGroups" in properties:
+        # In a subnet, the provider sends these as ids.
+        groups = properties.pop("SecurityGroups")
+        if "SecurityGroupIds" in properties:
+            groups = [*arguments.items("security_groups"), *arguments.items("vpc_security_group_ids")]
+        properties["SecurityGroupIds"] = groups
     if (public := arguments.get("associate_public_ip_address")) is not None:
         # This can be asked for only on an interface, which then has to hold the other network settings too.
-        moved = {"SubnetId": "SubnetId", "SecurityGroupIds": "GroupSet", "PrivateIpAddress": "PrivateIpAddress"}
-        interface = {new: properties.pop(old) for old, new in moved.items() if old in properties}
+        moved = {"SecurityGroupIds": "GroupSet"}
+        names = ("SubnetId", "SecurityGroupIds", "PrivateIpAddress", "Ipv6AddressCount")
+        interface = {moved.get(name, name): properties.pop(name) for name in names if name in properties}
         properties["NetworkInterfaces"] = [{"DeviceIndex": "0", "AssociatePublicIpAddress": public, **interface}]
+
+
+def _volume_tags(arguments: Arguments, properties: Properties) -> None:
+    why = "CloudFormation can give an instance's volumes only the instance's own tags"
+    tags = arguments.entries("volume_tags")
+    if tags and pairs(tags) == pairs(arguments.entries("tags")):
+        properties["PropagateTagsToVolumeOnCreation"] = True
+    else:
+        arguments.skip("volume_tags", why)
+    for block in (*arguments.blocks("root_block_device"), *arguments.blocks("ebs_block_device")):
+        block.skip("tags", why)
 
 
 def check_version(build: Build, template: Properties) -> None:
@@ -92,12 +126,13 @@ RULES = {
             "vpc_security_group_ids:SecurityGroupIds security_groups iam_instance_profile availability_zone tenancy "
             "ebs_optimized disable_api_termination instance_initiated_shutdown_behavior host_id "
             "placement_group:PlacementGroupName user_data/base64 user_data_base64:UserData "
-            "hibernation:HibernationOptions.Configured",
+            "hibernation:HibernationOptions.Configured ipv6_address_count/positive",
             one={
                 "metadata_options": Shape(f"{METADATA} http_protocol_ipv6 instance_metadata_tags"),
                 "credit_specification": Shape("cpu_credits:CPUCredits"),
                 "cpu_options": Shape("core_count threads_per_core"),
                 "enclave_options": Shape("enabled"),
+                "private_dns_name_options": DNS_NAMES,
                 "launch_template": LAUNCH_TEMPLATE,
             },
             idle="get_password_data=false disable_api_stop=false",
@@ -106,7 +141,7 @@ RULES = {
         "availability_zone:AvailabilityZone",
         lambda id, _: {"arn": arn("ec2", "instance/", Ref(id)), "primary_network_interface_id": InterfaceOf(Ref(id))},
         _instance,
-        skips="user_data_replace_on_change",
+        skips="user_data_replace_on_change force_destroy",
     ),
     "aws_key_pair": Rule(
         "AWS::EC2::KeyPair",
@@ -116,10 +151,19 @@ RULES = {
     ),
     "aws_ebs_volume": Rule(
         "AWS::EC2::Volume",
-        Shape("availability_zone! size type:VolumeType iops throughput encrypted kms_key_id snapshot_id"),
+        Shape(
+            "availability_zone! size type:VolumeType iops/positive throughput/positive encrypted kms_key_id "
+            "snapshot_id multi_attach_enabled"
+        ),
+        derived=lambda id, _: {"arn": arn("ec2", "volume/", Ref(id))},
         adjust=_volume,
     ),
     "aws_volume_attachment": Rule(
-        "AWS::EC2::VolumeAttachment", Shape("device_name!:Device instance_id! volume_id!"), "", tags=""
+        "AWS::EC2::VolumeAttachment",
+        Shape("device_name!:Device instance_id! volume_id!"),
+        "",
+        adjust=retain_if_skipped,
+        tags="",
+        skips="force_detach stop_instance_before_detaching",
     ),
 }

@@ -1,7 +1,9 @@
 """Route 53."""
 
+from typing import Any
+
 from landform.cloudformation.rules.model import Build, Rule, Shape
-from landform.cloudformation.terms import Ref, text
+from landform.cloudformation.terms import Ref, Text, text
 
 
 def _zone(build: Build) -> None:
@@ -20,23 +22,43 @@ def _record(build: Build) -> None:
     build.put("Name", _full_name(build))
 
 
-def _full_name(build: Build) -> object:
+def _full_name(build: Build) -> Any:
     """The provider adds the zone's name to a name that lacks it."""
     arguments = build.arguments
-    zone = build.draft.entries.get(getattr(arguments.get("zone_id"), "target", ""))
-    domain = zone and zone.properties.get("Name")
-    if not domain:
-        name = arguments.known("name", "", str)
-        if "." not in name:
+    zone = build.entry_of(arguments.get("zone_id"))
+    name = _plain(arguments.get("name", ""))
+    if not zone or "Name" not in zone.properties:
+        if isinstance(name, str) and "." not in name:
             arguments.fail("name", "The zone is not in this stack, so write the record's name in full.")
-        elif not name.endswith("."):
+        elif name == arguments.get("name"):
             arguments.note("name", 'The zone is not in this stack, so "name" is taken to be the full name.')
         return name
-    if not isinstance(domain, str):
-        arguments.report.inexpressible("The zone's name must be known now.", arguments.range("name"), arguments.address)
-        return None
-    name, domain = arguments.known("name", "", str).lower().rstrip("."), domain.lower().rstrip(".")
-    return f"{name}." if name.endswith(domain) else f"{name}.{domain}.".lstrip(".")
+    domain = _plain(zone.properties["Name"])
+    if name == "" or _ends_with(name, domain):
+        return name or domain
+    # A single label cannot hold the zone's name, whatever that turns out to be.
+    if isinstance(name, str) and (isinstance(domain, str) or "." not in name):
+        return text(name, ".", domain)
+    detail = "Whether the zone's name must be added is not known now. End the record's name with the zone's."
+    arguments.report.inexpressible(detail, arguments.range("name"), arguments.address)
+    return None
+
+
+def _parts(name: Any) -> tuple[Any, ...]:
+    return name.parts if isinstance(name, Text) else (name,)
+
+
+def _plain(name: Any) -> Any:
+    """As the provider gives names: in lower case, without the final dot."""
+    *rest, last = [part.lower() if isinstance(part, str) else part for part in _parts(name)]
+    return text(*rest, last.rstrip(".") if isinstance(last, str) else last)
+
+
+def _ends_with(name: Any, domain: Any) -> bool:
+    first, *rest = _parts(domain)
+    own, *others = _parts(name)[-len(rest) - 1 :]
+    is_text = isinstance(own, str) and isinstance(first, str)
+    return others == rest and (own.endswith(first) if is_text else own == first)
 
 
 _CHECK = Shape(
@@ -75,11 +97,11 @@ RULES = {
                     "continent:ContinentCode country:CountryCode subdivision:SubdivisionCode"
                 ),
             },
-            idle="allow_overwrite=false",
         ),
         "fqdn",
         adjust=_record,
         tags="",
+        skips="allow_overwrite",
     ),
     "aws_route53_health_check": Rule(
         "AWS::Route53::HealthCheck", adjust=_health_check, tags="HealthCheckTags", skips="reference_name"

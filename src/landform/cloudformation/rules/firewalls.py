@@ -46,7 +46,14 @@ def _group(build: Build) -> None:
             inline += _peers(rule, direction, rule.items("security_groups"))
             if rule.switch("self"):
                 _add_rule(build, direction, own, {**_traffic(rule, "protocol"), f"{side}SecurityGroupId": own})
-        build.put(f"SecurityGroup{direction.title()}", inline or ([_NO_EGRESS] if direction == "egress" else None))
+        if direction == "egress":
+            inline = inline or [_NO_EGRESS]
+        if direction == "ingress" or "VpcId" in build.properties:
+            build.put(f"SecurityGroup{direction.title()}", inline)
+        else:
+            # A group in the default VPC cannot hold its own outbound rules.
+            for properties in inline:
+                _add_rule(build, direction, own, properties)
 
 
 def _classic_rule(build: Build) -> None:

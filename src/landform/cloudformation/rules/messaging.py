@@ -21,7 +21,10 @@ def _queue(build: Build) -> None:
 RULES = {
     "aws_sns_topic": Rule(
         "AWS::SNS::Topic",
-        Shape("name:TopicName display_name kms_master_key_id fifo_topic content_based_deduplication tracing_config"),
+        Shape(
+            "name:TopicName display_name kms_master_key_id fifo_topic content_based_deduplication tracing_config "
+            "signature_version/string fifo_throughput_scope archive_policy/policy"
+        ),
         "id arn name:TopicName",
         adjust=_topic,
         skips="name_prefix",
@@ -51,6 +54,12 @@ RULES = {
         "id url arn:Arn name:QueueName",
         adjust=_queue,
         skips="name_prefix",
+    ),
+    "aws_sqs_queue_redrive_policy": Rule(
+        "AWS::SQS::Queue", Shape("redrive_policy!/policy"), "id/queue_url", tags="", host="queue_url"
+    ),
+    "aws_sqs_queue_redrive_allow_policy": Rule(
+        "AWS::SQS::Queue", Shape("redrive_allow_policy!/policy"), "id/queue_url", tags="", host="queue_url"
     ),
     "aws_sqs_queue_policy": Rule(
         "AWS::SQS::QueueInlinePolicy", Shape("queue_url!:Queue policy!:PolicyDocument/policy"), "", tags=""

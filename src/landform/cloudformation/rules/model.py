@@ -1,5 +1,7 @@
 """What a rule is made of."""
 
+import json
+import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
@@ -10,6 +12,7 @@ from landform.cloudformation.names import camel
 from landform.cloudformation.policies import document
 from landform.cloudformation.template import Draft, Entry
 from landform.cloudformation.terms import GetAtt, Given, Intrinsic, Ref, Term, Text, text
+from landform.values.value import Value
 
 Properties = dict[str, Any]
 _MAX_USER_DATA_BYTES = 16 * 1024
@@ -28,11 +31,21 @@ def _string(arguments: Arguments, name: str) -> Any:
     return text(value) if isinstance(value, bool | int | float) else value
 
 
+def _is_base64(value: Any) -> bool:
+    """The provider encodes user data only if it is not encoded already."""
+    if not isinstance(value, str):
+        return isinstance(value, Intrinsic) and value.name == "Fn::Base64"
+    bare = re.sub("[\r\n]", "", value)
+    return len(bare) % 4 == 0 and re.fullmatch("[A-Za-z0-9+/]+={0,2}", bare) is not None
+
+
 def _base64(arguments: Arguments, name: str) -> Any:
     value = arguments.get(name)
     if value is None:
         return None
     value = text(value)
+    if _is_base64(value):
+        return value
     parts = value.parts if isinstance(value, Text) else (value,)
     if sum(len(part.encode()) for part in parts if isinstance(part, str)) > _MAX_USER_DATA_BYTES:
         arguments.reject(name, f"EC2 allows {_MAX_USER_DATA_BYTES >> 10} KiB. Have a short script fetch the rest.")
@@ -76,7 +89,8 @@ def put(properties: Properties, path: str, value: Any) -> None:
         *parents, last = path.split(".")
         for parent in parents:
             properties = properties.setdefault(parent, {})
-        properties[last] = value
+        earlier = properties.get(last)
+        properties[last] = earlier | value if isinstance(earlier, dict) and isinstance(value, dict) else value
 
 
 class Shape(Struct, frozen=True):
@@ -103,7 +117,8 @@ class Shape(Struct, frozen=True):
             (each,) = parse_fields(spec)
             put(properties, each.property, [shape.read(block) for block in arguments.blocks(each.argument)])
         for each in parse_fields(self.idle):
-            arguments.allow(each.argument, each.default)
+            if not arguments.allow(each.argument, each.default) and arguments.has(each.argument):
+                arguments.fail(each.argument, f"Only {each.argument} = {json.dumps(each.default)} can be exported.")
         return properties
 
 
@@ -128,10 +143,14 @@ class Build(Struct):
         self.draft.entries[id] = Entry(type_, properties, arguments.address, arguments.range())
         self.parts.append(id)
 
+    def entry_of(self, value: Any) -> Entry | None:
+        """The entry that a value refers to, if it is one in this stack."""
+        return self.draft.entries.get(value.target) if isinstance(value, Ref | GetAtt) else None
+
     def host(self, argument: str, type_: str) -> Properties:
         """The properties of the entry that an argument names, for what CloudFormation sets only there."""
         value = self.arguments.get(argument)
-        entry = self.draft.entries.get(value.target) if isinstance(value, Ref | GetAtt) else None
+        entry = self.entry_of(value)
         if entry is None or entry.type != type_:
             detail = f'In CloudFormation this is part of the {type_}, so "{argument}" must refer to one in this stack.'
             self.arguments.fail(argument, detail)
@@ -156,12 +175,19 @@ class Rule(Struct, frozen=True):
     shape: Shape = Shape()
     # `attribute` is the Ref, `attribute:Name` a Fn::GetAtt, and `attribute/argument` the value of an argument.
     gives: str = "id"
-    derived: Callable[[str, Mapping[str, Any]], Mapping[str, Term]] | None = None  # given the id and the arguments
+    derived: Callable[[str, Mapping[str, Any]], Mapping[str, Term | Value]] | None = (
+        None  # given the id and the arguments
+    )
     adjust: Callable[[Build], None] | None = None
     tags: str = "Tags"  # the property, or nothing if the type has none
     host: str = ""  # the argument that names the entry that this resource is folded into
     skips: str = ""  # arguments that only steer the provider
     is_plain: bool = True  # false if `adjust` adds the entries itself
+
+
+def retain_if_skipped(build: Build) -> None:
+    if build.arguments.switch("skip_destroy"):
+        build.deletion_policy = "Retain"
 
 
 def pairs(mapping: Mapping[str, Any], key: str = "Key", value: str = "Value") -> list[Properties]:

@@ -1,6 +1,6 @@
 """Alarms and logs."""
 
-from landform.cloudformation.rules.model import Build, Rule, Shape, pairs
+from landform.cloudformation.rules.model import Build, Rule, Shape, pairs, retain_if_skipped
 from landform.cloudformation.terms import Ref, arn
 
 _METRIC = Shape("namespace:Metric.Namespace metric_name!:Metric.MetricName period! stat! unit")
@@ -24,7 +24,7 @@ def _alarm(build: Build) -> None:
 
 def _log_group(build: Build) -> None:
     build.put("RetentionInDays", build.arguments.known("retention_in_days", None, int) or None)
-    build.deletion_policy = "Retain" if build.arguments.switch("skip_destroy") else ""
+    retain_if_skipped(build)
 
 
 def _metric_filter(build: Build) -> None:
@@ -52,7 +52,7 @@ RULES = {
     ),
     "aws_cloudwatch_log_group": Rule(
         "AWS::Logs::LogGroup",
-        Shape("name:LogGroupName kms_key_id log_group_class"),
+        Shape("name:LogGroupName kms_key_id log_group_class deletion_protection_enabled"),
         "id name",
         # CloudFormation's own Arn ends in ":*", which the provider's does not.
         lambda id, _: {"arn": arn("logs", "log-group:", Ref(id))},

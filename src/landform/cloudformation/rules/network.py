@@ -1,10 +1,17 @@
-"""VPCs, subnets, gateways, routes and elastic addresses."""
+"""VPCs and what is in them: subnets, gateways, routes, addresses, endpoints and access lists."""
+
+import re
 
 from landform.cloudformation.arguments import Arguments
+from landform.cloudformation.names import digest
 from landform.cloudformation.rules.model import Build, Properties, Rule, Shape
 from landform.cloudformation.terms import InterfaceOf, Ref, arn
 
-_TARGETS = "gateway_id nat_gateway_id transit_gateway_id vpc_peering_connection_id vpc_endpoint_id network_interface_id"
+_TARGETS = (
+    "gateway_id nat_gateway_id transit_gateway_id vpc_peering_connection_id vpc_endpoint_id network_interface_id "
+    "egress_only_gateway_id:EgressOnlyInternetGatewayId carrier_gateway_id local_gateway_id core_network_arn"
+)
+_PROTOCOLS = {"all": -1, "icmp": 1, "tcp": 6, "udp": 17}
 _ROUTE = Shape(f"destination_cidr_block destination_ipv6_cidr_block destination_prefix_list_id {_TARGETS}")
 _INLINE_ROUTE = Shape(
     f"cidr_block:DestinationCidrBlock ipv6_cidr_block:DestinationIpv6CidrBlock destination_prefix_list_id {_TARGETS}"
@@ -16,7 +23,11 @@ def _gateway(build: Build) -> None:
         build.add("Attachment", "AWS::EC2::VPCGatewayAttachment", {"VpcId": vpc, "InternetGatewayId": Ref(build.id)})
 
 
-def _to_instance(properties: Properties) -> Properties:
+def _with_target(build: Build, properties: Properties) -> Properties:
+    """Name the route's target by the property that CloudFormation has for its kind."""
+    gateway = build.entry_of(properties.get("GatewayId"))
+    if gateway and gateway.type == "AWS::EC2::NatGateway":
+        properties["NatGatewayId"] = properties.pop("GatewayId")
     if isinstance(properties.get("NetworkInterfaceId"), InterfaceOf):
         properties["InstanceId"] = properties.pop("NetworkInterfaceId").instance
     return properties
@@ -25,7 +36,7 @@ def _to_instance(properties: Properties) -> Properties:
 def _route(build: Build) -> None:
     build.arguments.require("route_table_id")
     build.put("RouteTableId", build.arguments.get("route_table_id"))
-    _to_instance(build.properties)
+    _with_target(build, build.properties)
 
 
 def _destination(route: Arguments) -> str:
@@ -38,8 +49,46 @@ def _destination(route: Arguments) -> str:
 
 def _route_table(build: Build) -> None:
     for route in build.arguments.blocks("route"):
-        properties = {"RouteTableId": Ref(build.id), **_to_instance(_INLINE_ROUTE.read(route))}
+        properties = {"RouteTableId": Ref(build.id), **_with_target(build, _INLINE_ROUTE.read(route))}
         build.add(f"Route{_destination(route)}", "AWS::EC2::Route", properties)
+
+
+def _flow_log(build: Build) -> None:
+    kinds = {"vpc_id": "VPC", "subnet_id": "Subnet", "eni_id": "NetworkInterface"}
+    build.arguments.require(*kinds)
+    for name in [name for name in kinds if build.arguments.has(name)][:1]:
+        build.properties.update(ResourceType=kinds[name], ResourceId=build.arguments.get(name))
+
+
+def _acl_entry(rule: Arguments, fields: str) -> Properties:
+    protocol = rule.known("protocol", "", str).lower()
+    number = int(protocol) if re.fullmatch("-1|[0-9]{1,3}", protocol) else _PROTOCOLS.get(protocol)
+    if number is None:
+        rule.reject("protocol", f'"protocol" must be a number or one of {", ".join(_PROTOCOLS)}.')
+    ports = Shape("from_port:PortRange.From=0 to_port:PortRange.To=0").read(rule)
+    icmp = Shape("icmp_type:Icmp.Type=0 icmp_code:Icmp.Code=0").read(rule)
+    detail = ports if number in (6, 17) else icmp if number in (1, 58) else {}
+    return {**Shape(f"{fields} cidr_block ipv6_cidr_block").read(rule), "Protocol": number, **detail}
+
+
+def _acl(build: Build) -> None:
+    own = {"NetworkAclId": Ref(build.id)}
+    for direction in ("ingress", "egress"):
+        for rule in build.arguments.blocks(direction):
+            entry = {
+                **own,
+                "Egress": direction == "egress",
+                **_acl_entry(rule, "rule_no!:RuleNumber action!:RuleAction"),
+            }
+            build.add(f"{direction.title()}{rule.known('rule_no', 0, int)}", "AWS::EC2::NetworkAclEntry", entry)
+    for subnet in build.arguments.items("subnet_ids"):
+        suffix = f"Subnet{digest(repr(subnet))}"
+        if build.id + suffix not in build.parts:
+            build.add(suffix, "AWS::EC2::SubnetNetworkAclAssociation", {**own, "SubnetId": subnet})
+
+
+def _acl_rule(build: Build) -> None:
+    build.properties.update(_acl_entry(build.arguments, "network_acl_id! rule_number! rule_action! egress=false"))
 
 
 RULES = {
@@ -80,7 +129,7 @@ RULES = {
     ),
     "aws_eip": Rule(
         "AWS::EC2::EIP",
-        Shape("domain=vpc instance:InstanceId public_ipv4_pool network_border_group"),
+        Shape("domain=vpc instance:InstanceId public_ipv4_pool network_border_group", idle="vpc=true"),
         "id:AllocationId allocation_id:AllocationId public_ip",
     ),
     "aws_eip_association": Rule(
@@ -88,4 +137,23 @@ RULES = {
         Shape("allocation_id! instance_id network_interface_id private_ip_address", idle="allow_reassociation=true"),
         tags="",
     ),
+    "aws_vpc_endpoint": Rule(
+        "AWS::EC2::VPCEndpoint",
+        Shape(
+            "vpc_id! service_name! vpc_endpoint_type route_table_ids subnet_ids security_group_ids ip_address_type "
+            "private_dns_enabled=false policy:PolicyDocument/policy",
+            idle="auto_accept=false",
+        ),
+        derived=lambda id, _: {"arn": arn("ec2", "vpc-endpoint/", Ref(id))},
+    ),
+    "aws_flow_log": Rule(
+        "AWS::EC2::FlowLog",
+        Shape(
+            "traffic_type! log_destination log_destination_type iam_role_arn:DeliverLogsPermissionArn log_format "
+            "max_aggregation_interval"
+        ),
+        adjust=_flow_log,
+    ),
+    "aws_network_acl": Rule("AWS::EC2::NetworkAcl", Shape("vpc_id!"), adjust=_acl),
+    "aws_network_acl_rule": Rule("AWS::EC2::NetworkAclEntry", gives="", adjust=_acl_rule, tags=""),
 }

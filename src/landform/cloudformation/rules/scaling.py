@@ -1,6 +1,7 @@
 """Launch templates and auto scaling."""
 
-from landform.cloudformation.rules.compute import LAUNCH_TEMPLATE, METADATA, check_version, device_mappings
+from landform.cloudformation.names import camel
+from landform.cloudformation.rules.compute import DNS_NAMES, LAUNCH_TEMPLATE, METADATA, check_version, device_mappings
 from landform.cloudformation.rules.model import Build, Rule, Shape, pairs
 from landform.cloudformation.terms import Ref, arn
 
@@ -15,6 +16,10 @@ _LAUNCH_DATA = Shape(
         "metadata_options": Shape(f"{METADATA} http_protocol_ipv6 instance_metadata_tags"),
         "credit_specification": Shape("cpu_credits"),
         "cpu_options": Shape("core_count threads_per_core"),
+        "enclave_options": Shape("enabled"),
+        "hibernation_options": Shape("configured"),
+        "maintenance_options": Shape("auto_recovery"),
+        "private_dns_name_options": DNS_NAMES,
         "placement": Shape("availability_zone group_name tenancy host_id"),
         "instance_market_options": Shape(
             "market_type",
@@ -26,14 +31,41 @@ _LAUNCH_DATA = Shape(
             "device_name virtual_name no_device/string",
             one={
                 "ebs": Shape(
-                    "volume_size volume_type iops throughput encrypted kms_key_id snapshot_id delete_on_termination"
+                    "volume_size volume_type iops/positive throughput/positive encrypted kms_key_id snapshot_id "
+                    "delete_on_termination"
                 )
             },
         ),
         "network_interfaces": Shape(
             "device_index=0 associate_public_ip_address delete_on_termination description subnet_id "
-            "security_groups:Groups private_ip_address network_interface_id"
+            "security_groups:Groups private_ip_address network_interface_id interface_type ipv6_address_count"
         ),
+    },
+)
+_MIXED = Shape(
+    one={
+        "instances_distribution": Shape(
+            "on_demand_allocation_strategy on_demand_base_capacity on_demand_percentage_above_base_capacity=0 "
+            "spot_allocation_strategy spot_instance_pools/positive spot_max_price/string"
+        ),
+        "launch_template": Shape(
+            one={"launch_template_specification": Shape("launch_template_id launch_template_name version/string")},
+            many={"override:Overrides": Shape("instance_type weighted_capacity/string")},
+        ),
+    }
+)
+_HOOK = Shape(
+    "name!:LifecycleHookName lifecycle_transition! default_result heartbeat_timeout notification_metadata "
+    "notification_target_arn:NotificationTargetARN role_arn:RoleARN"
+)
+_REFRESH = Shape(
+    "strategy!",
+    one={
+        "preferences": Shape(
+            "min_healthy_percentage=90 max_healthy_percentage instance_warmup checkpoint_delay checkpoint_percentages "
+            "skip_matching=false scale_in_protected_instances=Ignore standby_instances=Ignore",
+            one={"alarm_specification": Shape("alarms")},
+        )
     },
 )
 
@@ -49,17 +81,30 @@ def _launch_template(build: Build) -> None:
 
 
 def _launch_configuration(build: Build) -> None:
-    build.put("BlockDeviceMappings", device_mappings(build, "throughput", True))
+    build.put("BlockDeviceMappings", device_mappings(build, "", True))
 
 
 def _group(build: Build) -> None:
     arguments = build.arguments
-    arguments.require("launch_template", "launch_configuration")
-    if "LaunchTemplate" in build.properties:
-        check_version(build, build.properties["LaunchTemplate"])
+    arguments.require("launch_template", "launch_configuration", "mixed_instances_policy")
+    mixed = build.properties.get("MixedInstancesPolicy", {}).get("LaunchTemplate", {})
+    for template in filter(None, (build.properties.get("LaunchTemplate"), mixed.get("LaunchTemplateSpecification"))):
+        check_version(build, template)
+    if refresh := arguments.block("instance_refresh"):
+        build.draft.entries[build.id].update_policy["AutoScalingInstanceRefresh"] = _REFRESH.read(refresh)
+        refresh.skip("triggers", "CloudFormation decides which changes start a refresh")
+    for tag in build.properties.get("Tags", ()):
+        tag.setdefault("Value", "")
     granularity = arguments.get("metrics_granularity", "1Minute")
     if metrics := arguments.get("enabled_metrics"):
         build.put("MetricsCollection", [{"Granularity": granularity, "Metrics": metrics}])
+
+
+def _schedule(build: Build) -> None:
+    """For the provider, a size that is not given is 0, and -1 leaves it as it is."""
+    for name in ("min_size", "max_size", "desired_capacity"):
+        size = build.arguments.known(name, 0, int)
+        build.put(camel(name), None if size == -1 else size)
 
 
 def _attachment(build: Build) -> None:
@@ -99,14 +144,36 @@ RULES = {
             "health_check_grace_period=300 default_cooldown:Cooldown/string target_group_arns:TargetGroupARNs "
             "load_balancers:LoadBalancerNames termination_policies placement_group max_instance_lifetime "
             "protect_from_scale_in:NewInstancesProtectedFromScaleIn capacity_rebalance default_instance_warmup "
-            "service_linked_role_arn:ServiceLinkedRoleARN",
-            one={"launch_template": LAUNCH_TEMPLATE},
-            many={"tag:Tags": Shape("key! value!/string propagate_at_launch!")},
+            "service_linked_role_arn:ServiceLinkedRoleARN desired_capacity_type",
+            one={
+                "launch_template": LAUNCH_TEMPLATE,
+                "mixed_instances_policy": _MIXED,
+                "instance_maintenance_policy": Shape("min_healthy_percentage! max_healthy_percentage!"),
+            },
+            many={
+                "tag:Tags": Shape("key! value/string propagate_at_launch!"),
+                "initial_lifecycle_hook:LifecycleHookSpecificationList": _HOOK,
+            },
         ),
         "id name arn:AutoScalingGroupARN",
         adjust=_group,
         tags="",
-        skips="name_prefix force_delete wait_for_capacity_timeout",
+        skips="name_prefix force_delete force_delete_warm_pool wait_for_capacity_timeout min_elb_capacity "
+        "wait_for_elb_capacity ignore_failed_scaling_activities",
+    ),
+    "aws_autoscaling_lifecycle_hook": Rule(
+        "AWS::AutoScaling::LifecycleHook",
+        Shape(f"autoscaling_group_name!:AutoScalingGroupName {_HOOK.fields}"),
+        "id name",
+        tags="",
+    ),
+    "aws_autoscaling_schedule": Rule(
+        "AWS::AutoScaling::ScheduledAction",
+        Shape("autoscaling_group_name!:AutoScalingGroupName recurrence time_zone start_time end_time"),
+        "id scheduled_action_name",
+        adjust=_schedule,
+        tags="",
+        skips="scheduled_action_name",
     ),
     "aws_autoscaling_attachment": Rule(_GROUP, gives="", adjust=_attachment, tags="", host="autoscaling_group_name"),
     "aws_autoscaling_policy": Rule(
@@ -117,7 +184,13 @@ RULES = {
             one={
                 "target_tracking_configuration": Shape(
                     "target_value! disable_scale_in",
-                    one={"predefined_metric_specification": Shape("predefined_metric_type! resource_label")},
+                    one={
+                        "predefined_metric_specification": Shape("predefined_metric_type! resource_label"),
+                        "customized_metric_specification": Shape(
+                            "metric_name! namespace! statistic! unit period",
+                            many={"metric_dimension:Dimensions": Shape("name! value!")},
+                        ),
+                    },
                 )
             },
             many={

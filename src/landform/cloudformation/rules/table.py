@@ -8,6 +8,7 @@ from landform.cloudformation.rules import (
     dns,
     firewalls,
     iam,
+    keys,
     messaging,
     monitoring,
     network,
@@ -16,5 +17,19 @@ from landform.cloudformation.rules import (
 )
 from landform.cloudformation.rules.model import Rule
 
-_TOPICS = (network, firewalls, compute, iam, scaling, balancers, databases, dns, monitoring, messaging, buckets, stacks)
+_TOPICS = (
+    network,
+    firewalls,
+    compute,
+    iam,
+    keys,
+    scaling,
+    balancers,
+    databases,
+    dns,
+    monitoring,
+    messaging,
+    buckets,
+    stacks,
+)
 RULES: dict[str, Rule] = {name: rule for topic in _TOPICS for name, rule in topic.RULES.items()}
