@@ -172,6 +172,9 @@ def test_a_code_fence_is_named(tmp_path):
         ("ingress_rules: [{port: 1, hosts: ['${param.h}']}]", "parameters: [{name: h, default: 10.0.0.1}]", "IPv4"),
         ("ingress_rules: [{port: 1, hosts: ['${param.h}']}]", "parameters: [{name: h, default: '::/0'}]", "IPv4"),
         ("storage: [{device: /dev/xvda, size: 4}]", "", "8 GiB"),
+        ("associate_public_ip: false", "", "Without a subnet"),
+        ("iam_policies: [{p: {Version: 2024-01-31, Statement: []}}]", "", "policy language"),
+        ("ingress_rules: [{port: 1, sgs: [{name: a}]}]", "", "must be text"),
         ("", "- {name: a.b, size: t3.micro}\n- {name: a_b, size: t3.micro}", "would both become"),
     ],
 )

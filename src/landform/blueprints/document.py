@@ -162,7 +162,8 @@ class _Composer:
         return node
 
     def _entries(self, range: Range, depth: int) -> Entries:
-        node, merged = Entries(range), []
+        node = Entries(range)
+        merged: list[Node] = []
         while type(event := next(self._events)).__name__ != "MappingEndEvent":
             key, value = self._node(event, depth + 1), self._node(next(self._events), depth + 1)
             if not isinstance(key, Scalar):

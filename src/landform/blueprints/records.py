@@ -206,7 +206,8 @@ class _Reader:
                 value = _INVALID
             else:
                 continue
-            if value is not _INVALID:
+            has_lost_all = isinstance(given, Items) and given.items and value == []
+            if value is not _INVALID and not has_lost_all:
                 values[field.name] = value
                 continue
             broken.add(key)

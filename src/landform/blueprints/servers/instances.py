@@ -20,6 +20,10 @@ def add_instance(stack: Stack, server: Server, site: Site, groups: list[str], re
     profile, grants = add_role(stack, server, read)
     routes = site.network.needed_by(server.name, site.slot) if site.network and site.slot else []
     has_static_ip = server.static_ip is not None and server.static_ip.assign_ip
+    if server.associate_public_ip is False and site.is_known and not site.vpc_id and not site.subnet_id:
+        # The provider sends this setting only with a subnet, and would then replace the server on every apply.
+        detail = 'Without a subnet, the server gets a public address all the same. Choose one under "vpc".'
+        stack.problems.error(server.at("associate_public_ip"), "Field has no effect", detail)
     # A new stock image must not replace a running server, and neither must its gaining an elastic address.
     ignored = [] if server.ami_id or server.image_id else ["ami"]
     ignored += ["associate_public_ip_address"] if has_static_ip and server.associate_public_ip is False else []

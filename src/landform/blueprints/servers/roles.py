@@ -16,6 +16,7 @@ from landform.diagnostics import Error
 PolicyReader: TypeAlias = Callable[[str, str | None], dict[str, Any]]
 STANDARD = "landform-standard"
 _PARTITIONS = {"us-gov-": "aws-us-gov", "cn-": "aws-cn"}
+_VERSIONS = ("2012-10-17", "2008-10-17")
 _Policy = tuple[str, Place, Any]
 
 
@@ -55,7 +56,7 @@ def add_role(stack: Stack, server: Server, read_policies: PolicyReader | None) -
 
 
 def _document(*statements: dict[str, Any]) -> dict[str, Any]:
-    return {"Version": "2012-10-17", "Statement": list(statements)}
+    return {"Version": _VERSIONS[0], "Statement": list(statements)}
 
 
 def _encoded(stack: Stack, name: str, place: Place, document: Any) -> Raw:
@@ -102,6 +103,9 @@ def _extra(stack: Stack, server: Server) -> Iterator[_Policy]:
                 document = None
             if not isinstance(document, dict) or not isinstance(document.get("Statement"), dict | list):
                 detail = 'Each entry is a policy\'s name, then its document with a "Statement".'
+                stack.problems.error(place, "Invalid policy", detail)
+            elif document.get("Version", _VERSIONS[0]) not in _VERSIONS:
+                detail = f'"Version" is that of the policy language, not a date of your own. Write "{_VERSIONS[0]}".'
                 stack.problems.error(place, "Invalid policy", detail)
             else:
                 _check_partition(stack, json.dumps(document), place)
