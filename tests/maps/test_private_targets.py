@@ -46,6 +46,13 @@ def test_google_and_azure(stack):
     assert_drawn(stack, "internet > nat: icmp", "internet > group: icmp (private)", "internet > vm: icmp (private)")
 
 
+def test_a_template_that_is_not_on_the_map_proves_nothing(stack):
+    stack.add("google_compute_firewall.x", source_ranges=["0.0.0.0/0"], allow=[{"protocol": "icmp"}])
+    settings = {"source_instance_template": "projects/hush/global/instanceTemplates/hush"}
+    stack.add("google_compute_instance_from_template.vm", network_interface=[{"access_config": []}], **settings)
+    assert_drawn(stack, "internet > vm: icmp")
+
+
 def test_what_is_not_known_proves_nothing(folder):
     map_ = folder.map_text("""
         variable "public" {}

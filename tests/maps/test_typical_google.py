@@ -88,7 +88,8 @@ def test_a_serverless_service_with_roles_on_its_project(stack):
     }
     stack.add("google_cloud_run_v2_service.api", template=[template])
     readers = [
-        {"role": "READER", "user_by_email": email} for email in ("${google_service_account.x.email}", "hush@b.c")
+        {"role": "projects/hush/roles/reader", "user_by_email": email}
+        for email in ("${google_service_account.x.email}", "hush@b.c")
     ]
     stack.add("google_bigquery_dataset.data", access=readers)
     stack.add("google_cloudfunctions2_function.hook", name="hush-hook")
@@ -103,6 +104,6 @@ def test_a_serverless_service_with_roles_on_its_project(stack):
         "api > db: cloudsql.client",
         "api > db: SQL",
         "api > connector: egress",
-        "api > data: READER",
+        "api > data: reader",
         "internet > hook: run.invoker",
     )

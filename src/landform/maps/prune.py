@@ -1,5 +1,6 @@
 """A state that is safe to share. It keeps only what drawing its map reads, so it draws the same map."""
 
+import re
 from typing import Any
 
 import msgspec
@@ -100,6 +101,7 @@ class _Pruner:
             return self._alias("tag", meaning.text)
         if not isinstance(meaning, str):
             return meaning
+        meaning = re.sub("^(projects|organizations)/[^/]+/roles/", r"\1/owner/roles/", meaning)
         return ",".join(_EXAMPLE_RANGE if self._tells_who(part.strip()) else part for part in meaning.split(","))
 
     def _tells_who(self, text: str) -> bool:

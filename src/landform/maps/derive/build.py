@@ -104,7 +104,7 @@ def _notes(reader: Reader, links: Links, nodes: dict[str, Node], edges: list[Edg
     if plain := sorted({item.type.partition("_")[0] for item, kind in reader.kinds.items() if kind is FALLBACK}):
         notes.append(f"There are no traffic rules for {', '.join(plain)}, so the edges there are dependencies.")
     notes += [sentence.format(counted(n, "rule")) for sentence, n in sorted(links.omissions.items())]
-    if inward := sum(edge.implied and edge.kind == "traffic" for edge in edges):
+    if inward := sum(edge.implied and edge.kind != "dependency" for edge in edges):
         notes.append(f"-format=json shows {counted(inward, 'edge')} from a node to the whole of its own network.")
     if private := sum(edge.no_public_address for edge in edges):
         notes.append(

@@ -29,5 +29,4 @@ def _is_private(reader: Reader, item: Item) -> bool:
     if kind.private_with is None:
         return True
     others = reader.find(block, kind.private_with._replace(guess=False))
-    named = reader.names_only(block, kind.private_with)
-    return bool(others) and named and all(_is_private(reader, other) for other in others)
+    return reader.names_only(block, kind.private_with) and all(_is_private(reader, other) for other in others)

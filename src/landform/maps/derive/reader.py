@@ -217,9 +217,9 @@ class Reader:
         return list(found)
 
     def names_only(self, block: Block, ref: Ref) -> bool:
-        """Whether nothing that the attributes name is missing from the input."""
-        _, texts, pending = self.sort_out(block, ref.paths, ref.families)
-        return not texts and not pending
+        """Whether the attributes name something, and nothing that is missing from the input."""
+        values = [str(value) for _, value in self._scalars(block, ref.paths)]
+        return self.is_set(block, ref.paths) and all(self._lookup(text, ref.families, block.item) for text in values)
 
     def sort_out(
         self, block: Block, paths: str, families: str, awaited: str = ""
