@@ -5,6 +5,8 @@ import json
 import pytest
 
 from landform.blueprints.load import load_blueprint
+from landform.blueprints.records import json_schema
+from landform.blueprints.servers.model import Blueprint
 from landform.cloudformation.export import export_cloudformation
 from landform.diagnostics import Error
 
@@ -113,6 +115,11 @@ def test_files_as_editors_save_them(tmp_path, save):
     clean = load_blueprint(path).files
     path.write_bytes(save(path.read_text()).encode())
     assert load_blueprint(path).files == clean
+
+
+def test_the_schema_takes_a_number_for_free_text():
+    fields = json_schema(Blueprint)["$defs"]["Tag"]["properties"]
+    assert fields["value"]["type"] == ["string", "number", "boolean"]
 
 
 def test_rendering_keeps_an_edited_file(project):

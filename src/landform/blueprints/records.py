@@ -88,7 +88,18 @@ def check_version(node: Node, newest: int) -> None:
 
 
 def json_schema(kind: type[Record]) -> dict[str, Any]:
-    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **msgspec.json.schema(kind)}
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **_loosened(msgspec.json.schema(kind))}
+
+
+def _loosened(schema: Any) -> Any:
+    """Free text may be written as 8080 or true, which editors read as other types."""
+    if isinstance(schema, list):
+        return [_loosened(item) for item in schema]
+    if not isinstance(schema, dict):
+        return schema
+    if schema.get("type") == "string" and "pattern" not in schema:
+        return {**schema, "type": ["string", "number", "boolean"]}
+    return {key: _loosened(item) for key, item in schema.items()}
 
 
 @cache
