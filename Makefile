@@ -34,6 +34,9 @@ demo-aws: tools
 bench: tools
 	$(BIN)/python -m benchmarks.peers $(ARGS)
 	$(BIN)/python -m benchmarks.growth
+	$(BIN)/python -m benchmarks.maps
+	$(BIN)/python -m benchmarks.ssh
+	$(BIN)/python -m benchmarks.rollout
 
 # Needs InfraMap's test states, which are not in this repository.
 .PHONY: check-maps

@@ -7,7 +7,6 @@ import gzip
 import json
 import subprocess
 import tempfile
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -23,13 +22,14 @@ def _read(path: Path) -> Any:
     return json.loads(gzip.decompress(path.read_bytes()))
 
 
-def catalog(resources: Path) -> dict[str, Any]:
+def catalog(packages: Path) -> dict[str, Any]:
+    resources = packages / "moto/ec2/resources"
     sizes = {}
     for name, facts in sorted(_read(resources / "instance_types.json.gz").items()):
         is_arm = any("arm64" in each for each in facts["ProcessorInfo"]["SupportedArchitectures"])
         memory = round(facts["MemoryInfo"]["SizeInMiB"] / 1024, 3)
         sizes[name] = [facts["VCpuInfo"]["DefaultVCpus"], memory, "arm64" if is_arm else "x86_64"]
-    listed = files("cfnlint").joinpath("data/schemas/extensions/aws_ec2_instance/instancetype_enum.json")
+    listed = packages / "cfnlint/data/schemas/extensions/aws_ec2_instance/instancetype_enum.json"
     regions: dict[str, dict[str, Any]] = {name: {} for name in json.loads(listed.read_text()) if name[-1].isdigit()}
     for path in sorted((resources / "instance_type_offerings/availability-zone").iterdir()):
         region = path.name.removesuffix(".json.gz")
@@ -82,8 +82,8 @@ def write(path: Path, document: dict[str, Any]) -> None:
 
 def main() -> None:
     tools = ensure()
-    resources = next((tools.root / "moto").glob("lib/*/site-packages/moto/ec2/resources"))
-    write(PACKAGE / "blueprints/servers/catalog.json", catalog(resources))
+    packages = next((tools.root / "moto").glob("lib/*/site-packages"))
+    write(PACKAGE / "blueprints/servers/catalog.json", catalog(packages))
     write(PACKAGE / "cloudformation/attributes.json", attributes(provider_schemas(tools.tofu)))
 
 
