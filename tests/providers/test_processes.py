@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -17,7 +18,8 @@ from tests.providers.driving import configured, create, eventually, in_event_loo
 from tests.support.test_provider.install import install
 
 HOST = """
-import asyncio, os, pathlib, subprocess, sys, threading
+import asyncio
+import signal, os, pathlib, subprocess, sys, threading
 from landform.addresses import Provider
 from landform.providers.plugin import PluginFactory
 
@@ -140,6 +142,19 @@ async def test_stopping_does_not_wait_for_a_hung_start(fake, cloud):
     await client.stop()
     reply = await writing
     assert "stopped before it was ready" in reply.diagnostics[0].detail and not reply.lost
+
+
+def test_closing_a_client_cancels_no_call(real):
+    """gRPC hears of a cancellation later, perhaps when the loop has closed, and then logs an error."""
+
+    async def work():
+        async with configured(real("null")) as (schema, client):
+            await create(schema, client, "null_resource")
+            client._process._child.send_signal(signal.SIGSTOP)  # so that its stream is still open at the end
+            return asyncio.all_tasks() - {asyncio.current_task()}
+
+    open_calls = asyncio.run(work())
+    assert open_calls and not any(task.cancelled() for task in open_calls)
 
 
 def test_event_loops_in_several_threads(real, capfd, caplog):

@@ -129,19 +129,30 @@ class Connection:
 
     async def shut_down(self) -> None:
         """Let the plugin exit in good order if it is quick about it, then make sure."""
+        request = asyncio.create_task(self._request_shutdown())
         try:
-            if self.process.running:
-                shutdown: Any = self._channel.unary_unary("/plugin.GRPCController/Shutdown")
-                status = "OK"
-                try:
-                    await asyncio.wait_for(shutdown(b""), _SHUTDOWN_SECONDS)
-                except Exception as problem:
-                    status = _status(problem)[0]
-                if status in ("OK", "UNAVAILABLE"):  # a Go plugin hangs up without an answer
-                    await self.process.wait(_SHUTDOWN_SECONDS)
+            await asyncio.wait([request], timeout=_SHUTDOWN_SECONDS)
+            if request.done() and request.result():
+                await self.process.wait(_SHUTDOWN_SECONDS)
         finally:
             self.process.kill()
-            await self.hang_up()
+            # The calls end with the process. If they were cancelled instead, gRPC could hear of it after our
+            # loop has closed, and would log that from another loop.
+            try:
+                await asyncio.wait([request, self._stdio], timeout=_SHUTDOWN_SECONDS)
+            finally:
+                await self.hang_up()
+
+    async def _request_shutdown(self) -> bool:
+        """Whether the plugin is now on its way out."""
+        if not self.process.running:
+            return False
+        try:
+            shutdown: Any = self._channel.unary_unary("/plugin.GRPCController/Shutdown")
+            await shutdown(b"")
+        except Exception as problem:
+            return _status(problem)[0] == "UNAVAILABLE"  # a Go plugin hangs up without an answer
+        return True
 
     async def hang_up(self) -> None:
         """Close our side, and leave the process running."""
