@@ -81,12 +81,7 @@ class AzureFirewall:
         peers, unknown = self._ranges.listed(rule, paths)
         if unknown:
             self._links.omissions[UNKNOWN_PEER] += 1
-        return [
-            _End(peer, self._ranges.ends(peer, set()))
-            if isinstance(peer, str)
-            else _End("", self._wiring.members(peer))
-            for peer in peers
-        ]
+        return [_End(*peer) for peer in self._ranges.peers(peers, set())]
 
     def _labels(self, rule: Block, path: str) -> list[str]:
         reader = self._reader

@@ -52,7 +52,7 @@ class GoogleFirewalls:
         ranges = self._listed(block, path)
         if outward and not (ranges or reader.is_unknown(block, path) or reader.is_stripped(block, path)):
             ranges = ["0.0.0.0/0"]  # Google's default
-        peers = self._peers(ranges, set(networks))
+        peers = self._ranges.peers(ranges, set(networks))
         if not outward and (tagged := self._chosen(block, "source", scope)):
             peers.append(("", tagged))
         denied = reader.blocks(block, "deny")
@@ -86,7 +86,7 @@ class GoogleFirewalls:
             if reader.is_set(block, _SECURE_TARGETS):
                 chosen = self._securely_tagged(block, _SECURE_TARGETS)
                 members = {node: route for node, route in members.items() if node in chosen}
-            peers = self._peers(ranges, {network for network in networks if isinstance(network, Item)})
+            peers = self._ranges.peers(ranges, {network for network in networks if isinstance(network, Item)})
             if by_name:
                 # These narrow a rule's ranges, so it is not open to everyone.
                 peers = [(text, ends) for text, ends in peers if INTERNET not in ends]
@@ -124,12 +124,6 @@ class GoogleFirewalls:
         if unknown:
             self._links.omissions[UNKNOWN_PEER] += 1
         return found
-
-    def _peers(self, listed: list[Item | str], networks: set[Item]) -> list[tuple[str, Ends]]:
-        return [
-            (each, self._ranges.ends(each, networks)) if isinstance(each, str) else ("", self._wiring.members(each))
-            for each in listed
-        ]
 
     def _securely_tagged(self, rule: Block, paths: str) -> Ends:
         return _union(self._secure_tags.get(tag, {}) for tag in self._reader.tags(rule, paths))

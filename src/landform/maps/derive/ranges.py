@@ -71,6 +71,13 @@ class Ranges:
                 unknown |= pending
         return list(dict.fromkeys(found)), unknown
 
+    def peers(self, listed: list[Item | str], networks: set[Item]) -> list[tuple[str, Ends]]:
+        """The nodes that each listed range or machine stands for, with the range's text."""
+        return [
+            (each, self.ends(each, networks)) if isinstance(each, str) else ("", self._wiring.members(each))
+            for each in listed
+        ]
+
     @cached_property
     def _entries(self) -> dict[Item, list[Item]]:
         """By list, the resources that add to it."""
