@@ -18,8 +18,7 @@ from tests.providers.driving import configured, create, eventually, in_event_loo
 from tests.support.test_provider.install import install
 
 HOST = """
-import asyncio
-import signal, os, pathlib, subprocess, sys, threading
+import asyncio, os, pathlib, subprocess, sys, threading
 from landform.addresses import Provider
 from landform.providers.plugin import PluginFactory
 

@@ -1,19 +1,12 @@
 """Scripts, uploads and local commands, including those that are cut short."""
 
 import signal
-from pathlib import Path
 
+from tests.providers.driving import is_running
 from tests.support.ssh import wait_until
 from tests.support.ssh_stand_ins import Relay, StandIn
 
 AWKWARD = "a b'c\"$HOME;`d`"
-
-
-def is_running(pid):
-    try:
-        return ") Z " not in Path("/proc", pid, "stat").read_text()
-    except (FileNotFoundError, ProcessLookupError):
-        return False
 
 
 def test_scripts_and_files(stack, lab, tmp_path):
